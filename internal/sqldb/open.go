@@ -1,0 +1,110 @@
+// Package sqldb opens databases and holds the differences between their engines.
+package sqldb
+
+import (
+	"cmp"
+	"crypto/rand"
+	"database/sql"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"modernc.org/sqlite"
+)
+
+// Options adjust a pool. The zero value is a pool for schedulerd's own SQL.
+type Options struct {
+	// Owner marks every connection, so that [KillOwner] can end them when this process
+	// is lost. It is at most 32 bytes; [NewOwner] makes one.
+	Owner string
+	// MaxConns caps the pool; 0 is no cap.
+	MaxConns int
+	// UserZone makes the pool one for users' own code: dates scan into time.Time in
+	// this zone, and a write waits for SQLite's lock instead of failing as busy.
+	UserZone *time.Location
+}
+
+// NewOwner makes a name for one life of one process.
+func NewOwner() string { return rand.Text() }
+
+// Open returns a pool. It does not connect until the pool is used.
+func Open(location Location, options Options) (*sql.DB, error) {
+	open := openMySQL
+	if location.mysql == nil {
+		open = openSQLite
+	}
+	db, err := open(location, options)
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", location, err)
+	}
+	db.SetMaxOpenConns(options.MaxConns)
+	db.SetMaxIdleConns(cmp.Or(options.MaxConns, 8))
+	db.SetConnMaxIdleTime(time.Minute)
+	return db, nil
+}
+
+func openMySQL(location Location, options Options) (*sql.DB, error) {
+	config := location.mysql.Clone()
+	config.Timeout = connectTimeout
+	config.ClientFoundRows = true   // or an UPDATE that changes nothing reports no row
+	config.InterpolateParams = true // one round trip a statement; safe in utf8mb4
+	config.MaxAllowedPacket = 0     // ask the server
+	config.Logger = &mysql.NopLogger{}
+	if options.UserZone != nil {
+		config.ParseTime, config.Loc = true, options.UserZone
+	}
+	if err := config.Apply(mysql.Charset("utf8mb4", "")); err != nil {
+		return nil, err
+	}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(&markingConnector{Connector: connector, owner: cmp.Or(options.Owner, NewOwner())}), nil
+}
+
+func openSQLite(location Location, options Options) (*sql.DB, error) {
+	path, err := filepath.Abs(location.path)
+	if err != nil {
+		return nil, err
+	}
+	if err := createPrivately(path); err != nil {
+		return nil, err
+	}
+	// SQLite's wait for a lock ignores the context, so ours is short and Retry repeats it.
+	busy := time.Second
+	query := url.Values{"_txlock": {"immediate"}, "_time_format": {"sqlite"}}
+	if options.UserZone != nil {
+		busy = 10 * time.Minute
+		query.Set("_time_format", "datetime")
+		query.Set("_timezone", options.UserZone.String())
+	}
+	query["_pragma"] = []string{
+		fmt.Sprintf("busy_timeout(%d)", busy.Milliseconds()),
+		"journal_mode(WAL)", "journal_size_limit(67108864)", "synchronous(FULL)", "foreign_keys(1)",
+	}
+	connector, err := sqlite.NewConnector((&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String())
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(connector), nil
+}
+
+// createPrivately makes a missing database file, which SQLite would make readable by all.
+// It opens no file that exists: closing one would drop this process's locks on it.
+func createPrivately(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o640) //nolint:gosec // the operator's own path
+	if os.IsExist(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
