@@ -1,0 +1,174 @@
+package remote_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/schedulerd/ingest/remote"
+	"example.com/schedulerd/internal/testbed"
+)
+
+// eachProxied runs test on each network protocol, with the login's connection through a proxy.
+func eachProxied(t *testing.T, timeout time.Duration, test func(t *testing.T, s site, proxy *testbed.Proxy)) {
+	t.Parallel()
+	for _, kind := range []string{"openssh", "ftp", "ftps"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			settings, root := kinds()[kind](t)
+			_, rest, _ := strings.Cut(settings.URL, "@")
+			address, _, _ := strings.Cut(rest, "/")
+			proxy := testbed.NewProxy(t, address)
+			settings.URL, settings.Timeout = strings.Replace(settings.URL, address, proxy.Addr, 1), timeout
+			if settings.KnownHosts != "" {
+				known, err := os.ReadFile(settings.KnownHosts)
+				must(t, err)
+				_, key, _ := strings.Cut(string(known), " ")
+				must(t, os.WriteFile(settings.KnownHosts, []byte(proxy.Addr+" "+key), 0o600))
+			}
+			test(t, site{Server: open(t, settings), dir: root}, proxy)
+		})
+	}
+}
+
+func TestACutDownloadResumesWithNoByteTwice(t *testing.T) {
+	eachProxied(t, 0, func(t *testing.T, s site, proxy *testbed.Proxy) {
+		want := noise(12 << 20)
+		f, err := s.Stat(t.Context(), s.put(t, "f", want))
+		must(t, err)
+		var got bytes.Buffer
+		cuts := 0
+		must(t, s.Download(t.Context(), f, io.MultiWriter(&got, onWrite(func() error {
+			if got.Len() > cuts*(2<<20) {
+				cuts++
+				proxy.Cut()
+			}
+			return nil
+		}))))
+		if !bytes.Equal(got.Bytes(), want) || cuts != 6 {
+			t.Errorf("after %d cuts, %d bytes differ from the file's %d", cuts, got.Len(), len(want))
+		}
+	})
+}
+
+func TestAFileReplacedDuringAReconnectIsReported(t *testing.T) {
+	eachProxied(t, 0, func(t *testing.T, s site, proxy *testbed.Proxy) {
+		f, err := s.Stat(t.Context(), s.put(t, "f", noise(4<<20)))
+		must(t, err)
+		s.put(t, "next", make([]byte, 4<<20))
+		next := filepath.Join(s.dir, "next")
+		must(t, os.Chtimes(next, time.Time{}, f.ModTime.Add(time.Minute)))
+		err = s.Download(t.Context(), f, onWrite(func() error {
+			if os.Rename(next, filepath.Join(s.dir, "f")) == nil {
+				proxy.Cut()
+			}
+			return nil
+		}))
+		if !errors.Is(err, remote.ErrChanged) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestALostServerIsUnreachableAndNotAnEmptyMatch(t *testing.T) {
+	eachProxied(t, 0, func(t *testing.T, s site, proxy *testbed.Proxy) {
+		s.put(t, "a.csv", nil)
+		must(t, s.Check(t.Context()))
+		proxy.Refuse(true)
+		for _, pattern := range []string{"*.csv", "a.csv"} {
+			if _, err := remote.Glob(t.Context(), s, pattern); !errors.Is(err, remote.ErrUnreachable) {
+				t.Errorf("%s: got %v", pattern, err)
+			}
+		}
+		proxy.Refuse(false)
+		testbed.Eventually(t, "a new login", func() bool { return s.Check(t.Context()) == nil })
+	})
+}
+
+func TestASilentServerTimesOutInTheHandshake(t *testing.T) {
+	eachProxied(t, 100*time.Millisecond, func(t *testing.T, s site, proxy *testbed.Proxy) {
+		proxy.Stall(true)
+		err := s.Check(t.Context())
+		wantError(t, err, "unreachable", "no answer for 100ms")
+	})
+}
+
+func TestASilentServerTimesOutInADownload(t *testing.T) {
+	eachProxied(t, time.Second, func(t *testing.T, s site, proxy *testbed.Proxy) {
+		var f remote.File
+		name := s.put(t, "f", noise(4<<20))
+		testbed.Eventually(t, "a login within the timeout", func() bool {
+			f, _ = s.Stat(t.Context(), name)
+			return f.Size > 0
+		})
+		err := s.Download(t.Context(), f, onWrite(func() error { proxy.Stall(true); return nil }))
+		wantError(t, err, "unreachable", "no answer for 1s")
+	})
+}
+
+func TestCancelEndsACallToASilentServer(t *testing.T) {
+	eachProxied(t, time.Hour, func(t *testing.T, s site, proxy *testbed.Proxy) {
+		must(t, s.Check(t.Context()))
+		proxy.Stall(true)
+		for _, stage := range []string{"logged in", "logging in"} {
+			ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+			if _, err := s.Stat(ctx, "f"); !errors.Is(err, context.DeadlineExceeded) {
+				t.Errorf("%s: got %v", stage, err)
+			}
+			cancel()
+		}
+	})
+}
+
+func TestAnAbortedFTPTransferIsNotTheEndOfTheFile(t *testing.T) {
+	t.Parallel()
+	// vsftpd gives up on a data connection that has not moved for a second.
+	settings, root := vsftpd(testbed.FTPOptions{Config: []string{"data_connection_timeout=1", "use_sendfile=NO"}})(t)
+	s := site{Server: open(t, settings), dir: root}
+	want := noise(32 << 20)
+	f, err := s.Stat(t.Context(), s.put(t, "f", want))
+	must(t, err)
+	var got bytes.Buffer
+	stall := time.After(3 * time.Second)
+	must(t, s.Download(t.Context(), f, io.MultiWriter(&got, onWrite(func() error {
+		if stall != nil {
+			<-stall
+			stall = nil
+		}
+		return nil
+	}))))
+	if !bytes.Equal(got.Bytes(), want) {
+		t.Errorf("got %d bytes of %d", got.Len(), len(want))
+	}
+}
+
+func checkAtOnce(t *testing.T, s remote.Server, callers int) error {
+	var group errgroup.Group
+	for range callers {
+		group.Go(func() error { return s.Check(t.Context()) })
+	}
+	return group.Wait()
+}
+
+func TestManySourcesMakeFewLoginsOneAtATime(t *testing.T) {
+	t.Parallel()
+	sshd := testbed.SSHD(t, "MaxStartups 2")
+	must(t, checkAtOnce(t, open(t, remote.Settings{URL: sshd.URL(), KeyFile: sshd.KeyFile, KnownHosts: sshd.KnownHosts}), 500))
+	if log := sshd.Process.Output(); strings.Count(log, "Accepted publickey") > 4 || strings.Contains(log, "MaxStartups") {
+		t.Error(log)
+	}
+}
+
+func TestAServerThatCapsLoginsIsSharedWithinTheCap(t *testing.T) {
+	t.Parallel()
+	settings, _ := vsftpd(testbed.FTPOptions{Config: []string{"max_per_ip=1"}})(t)
+	must(t, checkAtOnce(t, open(t, settings), 200))
+}

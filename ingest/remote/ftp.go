@@ -1,0 +1,173 @@
+package remote
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/textproto"
+	"path"
+	"strings"
+
+	"github.com/jlaffaye/ftp"
+)
+
+type ftpSession struct {
+	conn *ftp.ServerConn
+	home string // the login folder; the current one moves
+	// midTransfer is set once a download is left unfinished. Servers differ in
+	// what they then reply, so the login is not used again.
+	midTransfer bool
+}
+
+func (e endpoint) dialFTP(l *line) (session, error) {
+	options, err := e.ftpOptions(l)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := ftp.Dial(e.address, options...)
+	if err != nil {
+		return nil, e.explainTLS(err)
+	}
+	if err := conn.Login(e.user, e.Password); err != nil {
+		if replyCode(err) == ftp.StatusNotLoggedIn {
+			return nil, fmt.Errorf("the login was refused; check the user and password (%w)", err)
+		}
+		return nil, e.explainTLS(err)
+	}
+	if !conn.IsGetTimeSupported() {
+		return nil, errors.New("the server has no MDTM command, without which a finished file cannot be told from a changing one")
+	}
+	home, err := conn.CurrentDir()
+	return &ftpSession{conn: conn, home: home}, err
+}
+
+// ftpOptions puts the control connection and every data connection on the line.
+func (e endpoint) ftpOptions(l *line) ([]ftp.DialOption, error) {
+	var (
+		options []ftp.DialOption
+		config  *tls.Config
+		err     error
+	)
+	if e.scheme == "ftps" {
+		if config, err = e.tlsConfig(); err != nil {
+			return nil, err
+		}
+		if e.ImplicitTLS {
+			options = append(options, ftp.DialWithTLS(config))
+		} else {
+			options = append(options, ftp.DialWithExplicitTLS(config))
+		}
+	}
+	control := true
+	return append(options, ftp.DialWithDialFunc(func(_, address string) (net.Conn, error) {
+		startsPlain := config == nil || (control && !e.ImplicitTLS)
+		control = false
+		socket, err := l.dial(address)
+		if err != nil {
+			return nil, err
+		}
+		socket = watchedConn{socket, l.watch(socket)}
+		if startsPlain {
+			return socket, nil
+		}
+		return tls.Client(socket, config), nil
+	})), nil
+}
+
+type watchedConn struct {
+	net.Conn
+	watched io.Reader
+}
+
+func (c watchedConn) Read(p []byte) (int, error) { return c.watched.Read(p) }
+
+func (s *ftpSession) absolute(name string) string {
+	if path.IsAbs(name) {
+		return name
+	}
+	return path.Join(s.home, name)
+}
+
+func (s *ftpSession) stat(name string) (File, error) {
+	name = s.absolute(name)
+	size, err := s.conn.FileSize(name)
+	if err == nil {
+		modified, err := s.conn.GetTime(name)
+		if replyCode(err) != ftp.StatusFileUnavailable {
+			return File{Size: size, ModTime: modified}, err
+		}
+	} else if replyCode(err) != ftp.StatusFileUnavailable {
+		return File{}, err
+	}
+	return File{IsDir: true}, s.enter(name)
+}
+
+// enter changes folder. FTP has one reply for a missing path and a forbidden one.
+func (s *ftpSession) enter(dir string) error {
+	err := s.conn.ChangeDir(dir)
+	if replyCode(err) == ftp.StatusFileUnavailable {
+		return fmt.Errorf("%w, or the account may not see it", fs.ErrNotExist)
+	}
+	return err
+}
+
+// list asks only for names. LIST has no standard form, its times are rounded and
+// in an unknown zone, and the library drops the lines that it cannot parse.
+func (s *ftpSession) list(dir string) ([]entry, error) {
+	// Entering the folder shows whether it exists, and keeps the server from reading its name as a wildcard.
+	if err := s.enter(s.absolute(dir)); err != nil {
+		return nil, err
+	}
+	names, err := s.conn.NameList("")
+	if replyCode(err) != 0 && strings.Contains(strings.ToLower(err.Error()), "no files found") {
+		return nil, nil
+	}
+	var entries []entry
+	for _, name := range names {
+		if name = path.Base(name); name != "." && name != ".." {
+			entries = append(entries, entry{File: File{Path: name}})
+		}
+	}
+	return entries, err
+}
+
+func (s *ftpSession) read(name string, offset, size int64, w io.Writer) error {
+	body, err := s.conn.RetrFrom(s.absolute(name), uint64(offset)) //nolint:gosec // an offset is never negative
+	if replyCode(err) == ftp.StatusFileUnavailable {
+		if _, missing := s.stat(name); missing != nil {
+			return missing
+		}
+		return fmt.Errorf("%w (%w)", fs.ErrPermission, err)
+	}
+	if err != nil {
+		return err
+	}
+	if err := copyFile(w, body, size); err != nil {
+		s.midTransfer = true
+		return err
+	}
+	// An aborted transfer reads as a clean end; only the closing reply tells.
+	return body.Close()
+}
+
+func (s *ftpSession) broken(err error) bool {
+	switch code := replyCode(err); {
+	case s.midTransfer:
+		return true
+	case code != 0:
+		return code/10 == 42 // 421 closing, 425 no data connection, 426 aborted
+	default:
+		return !isAny(err, fs.ErrNotExist, ErrChanged)
+	}
+}
+
+// replyCode returns the FTP reply in err, or 0.
+func replyCode(err error) int {
+	if reply, ok := errors.AsType[*textproto.Error](err); ok {
+		return reply.Code
+	}
+	return 0
+}
