@@ -1,7 +1,8 @@
 // Package registry defines the jobs that a schedulerd binary can run.
 //
 // A job is a function with typed params. [Define] names it, schedulerd.Main
-// compiles it in, and a schedule row picks it by its key.
+// compiles it in, and a schedule row picks it by its key. [DefineImport] and
+// [DefineExport] do the same for file tasks, which pick one by their business_type.
 package registry
 
 import (
@@ -17,12 +18,14 @@ type Definition interface {
 
 // A Registry is a fixed set of definitions. It is safe for concurrent use.
 type Registry struct {
-	jobs map[string]*Job
+	jobs    map[string]*Job
+	imports map[string]*Import
+	exports map[string]*Export
 }
 
 // New collects definitions. It fails if two of a kind share a name.
 func New(definitions ...Definition) (*Registry, error) {
-	r := &Registry{jobs: map[string]*Job{}}
+	r := &Registry{jobs: map[string]*Job{}, imports: map[string]*Import{}, exports: map[string]*Export{}}
 	for _, d := range definitions {
 		if err := d.register(r); err != nil {
 			return nil, err
@@ -41,12 +44,20 @@ func (r *Registry) Job(key string) (*Job, bool) {
 func (r *Registry) Keys() []string { return slices.Sorted(maps.Keys(r.jobs)) }
 
 // Jobs lists the jobs in key order.
-func (r *Registry) Jobs() []*Job {
-	jobs := make([]*Job, 0, len(r.jobs))
-	for _, key := range r.Keys() {
-		jobs = append(jobs, r.jobs[key])
+func (r *Registry) Jobs() []*Job { return byName(r.jobs) }
+
+// Imports lists the compiled-in imports in name order.
+func (r *Registry) Imports() []*Import { return byName(r.imports) }
+
+// Exports lists the compiled-in exports in name order.
+func (r *Registry) Exports() []*Export { return byName(r.exports) }
+
+func byName[T Definition](named map[string]T) []T {
+	list := make([]T, 0, len(named))
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		list = append(list, named[name])
 	}
-	return jobs
+	return list
 }
 
 // MaxName is the longest key or type name, in bytes.
