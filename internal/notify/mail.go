@@ -1,0 +1,60 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/wneessen/go-mail"
+)
+
+const mailLimit = 1 << 20
+
+func (t Target) sendMail(ctx context.Context, m message) error {
+	letter := mail.NewMsg(mail.WithNoDefaultUserAgent())
+	if err := errors.Join(letter.From(t.From), letter.To(t.To...)); err != nil {
+		return err
+	}
+	letter.Subject(m.subject())
+	letter.SetGenHeader("Auto-Submitted", "auto-generated")
+	letter.SetBodyString(mail.TypeTextPlain, m.text(mailLimit, asIs))
+
+	client, err := t.mailClient()
+	if err != nil {
+		return err
+	}
+	err = client.DialAndSendWithContext(ctx, letter)
+	if err == nil || letter.IsDelivered() { // a failed QUIT must not send it twice
+		return nil
+	}
+	if strings.Contains(err.Error(), "STARTTLS") {
+		return fmt.Errorf("%w; use smtps://, or no_tls: true for a relay that you trust", err)
+	}
+	return err
+}
+
+func (t Target) mailClient() (*mail.Client, error) {
+	u, err := url.Parse(t.URL)
+	if err != nil {
+		return nil, withoutURL(err)
+	}
+	options, port := []mail.Option{mail.WithTimeout(sendTimeout)}, mail.DefaultPortTLS
+	switch {
+	case u.Scheme == "smtps":
+		options, port = append(options, mail.WithSSL()), mail.DefaultPortSSL
+	case t.NoTLS:
+		options, port = append(options, mail.WithTLSPolicy(mail.NoTLS)), mail.DefaultPort
+	}
+	if given, err := strconv.Atoi(u.Port()); err == nil {
+		port = given
+	}
+	if user := u.User.Username(); user != "" {
+		password, _ := u.User.Password()
+		options = append(options, mail.WithSMTPAuth(mail.SMTPAuthAutoDiscover), mail.WithUsername(user), mail.WithPassword(cmp.Or(t.Secret, password)))
+	}
+	return mail.NewClient(u.Hostname(), append(options, mail.WithPort(port))...)
+}
