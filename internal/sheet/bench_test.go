@@ -32,7 +32,7 @@ func BenchmarkWrite(b *testing.B) {
 			var size countingWriter
 			for b.Loop() {
 				size = 0
-				writeRows(b, &size, format, sheet.Layout{Columns: columns("id", "sku", "name", "price", "at")}, rows...)
+				finish(b, start(b, &size, format, sheet.Layout{Columns: columns("id", "sku", "name", "price", "at")}), rows...)
 			}
 			b.ReportMetric(float64(size), "file-bytes")
 		})
