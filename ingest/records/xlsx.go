@@ -13,10 +13,11 @@ const sheetLastRow = 1 << 20
 
 // sheetSource streams one sheet of a workbook as typed records.
 type sheetSource struct {
-	book    *workbook
-	formats []cellFormat
-	shared  *sharedStrings
-	xml     *xmlScanner
+	book        *workbook
+	formats     []cellFormat
+	shared      *sharedStrings
+	xml         *xmlScanner
+	maxExpanded int64
 
 	line     int    // of the last row read
 	lastUsed int    // the last row that held a value
@@ -26,13 +27,17 @@ type sheetSource struct {
 	err      error  // io.EOF after the last row
 }
 
-// openSheet starts reading the named sheet, or the first visible one.
 func openSheet(ctx context.Context, archive *zip.Reader, name string) (source, error) {
-	book, err := openWorkbook(ctx, archive, name)
+	return (&File{workbook: archive, format: Format{Sheet: name}, maxUnpacked: unpackedLimit(0, 1<<30)}).openSheet(ctx)
+}
+
+// openSheet starts reading the sheet that the format names, or the first visible one.
+func (f *File) openSheet(ctx context.Context) (source, error) {
+	book, err := openWorkbook(ctx, f.workbook, f.format.Sheet)
 	if err != nil {
 		return nil, err
 	}
-	s := &sheetSource{book: book}
+	s := &sheetSource{book: book, maxExpanded: f.maxUnpacked}
 	if s.formats, err = readCellFormats(ctx, book.styles); err != nil {
 		return nil, err
 	}

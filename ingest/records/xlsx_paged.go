@@ -67,7 +67,7 @@ func (f *pagedFile) pageAt(offset uint64) (*filePage, error) {
 		return nil, err
 	}
 	page.start = start
-	_, err := f.file.ReadAt(page.content[:min(filePageSize, f.size-start)], int64(start)) //nolint:gosec // within the file
+	_, err := f.file.ReadAt(page.content[:min(filePageSize, f.size-start)], int64(start))
 	return page, err
 }
 

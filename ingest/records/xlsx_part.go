@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 
 	"github.com/klauspost/compress/zip"
 )
@@ -49,7 +48,7 @@ func readPart(ctx context.Context, file *zip.File) *partReader {
 func (p *partReader) inflate(ctx context.Context, file *zip.File) error {
 	content, err := file.Open()
 	if err != nil {
-		return partError(file, err)
+		return damagedArchive(ctx, err)
 	}
 	defer content.Close() //nolint:errcheck // only read
 	for ctx.Err() == nil {
@@ -58,8 +57,10 @@ func (p *partReader) inflate(ctx context.Context, file *zip.File) error {
 		case block := <-p.spare:
 			n, err := fillBlock(content, block)
 			p.filled <- block[:n]
-			if err != nil {
-				return partError(file, err)
+			if errors.Is(err, io.EOF) {
+				return io.EOF
+			} else if err != nil {
+				return damagedArchive(ctx, err)
 			}
 		}
 	}
@@ -74,14 +75,6 @@ func fillBlock(r io.Reader, block []byte) (n int, err error) {
 		n += more
 	}
 	return n, err
-}
-
-// partError blames the workbook for everything but a failing disk.
-func partError(file *zip.File, err error) error {
-	if _, disk := errors.AsType[*fs.PathError](err); disk || errors.Is(err, io.EOF) {
-		return err
-	}
-	return damagedWorkbook(file.Name + ": " + err.Error())
 }
 
 func (p *partReader) Read(dst []byte) (int, error) {

@@ -65,7 +65,7 @@ func toFifteenDigits(text string) string {
 }
 
 func TestPublicOldAndEncryptedWorkbooksAreRefusedWithAdvice(t *testing.T) {
-	for name, want := range map[string]string{"calamine-date.xls": ".xlsx", "calamine-pass_protected.xlsx": "password"} {
+	for name, want := range map[string]string{"calamine-date.xls": "save it as .xlsx", "calamine-pass_protected.xlsx": "password"} {
 		_, err := bookText(t, publicBook(t, filepath.Join(testbed.Data(t, "xlsx"), "refuse", name)), Format{})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want a word of %q", name, err, want)

@@ -43,9 +43,8 @@ func (s *sheetSource) readRow(record *Record) {
 
 	// A small file can repeat a long shared string, or leave wide gaps, without end.
 	const cellCost = 16
-	if s.expanded += int64(len(s.text) + cellCost*len(cells)); s.expanded > DefaultMaxUnpacked {
-		s.xml.fail(limitError("the sheet's cells come to over %d GiB, which is the limit; split the file",
-			"工作表的单元格总量超过 %d GiB 上限，请拆分文件", DefaultMaxUnpacked>>30))
+	if s.expanded += int64(len(s.text) + cellCost*len(cells)); s.expanded > s.maxExpanded {
+		s.xml.fail(unpacksTooFar(s.maxExpanded))
 	}
 }
 

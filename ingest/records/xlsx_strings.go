@@ -56,7 +56,7 @@ func (t *sharedStrings) add(text []byte) error {
 		const endSize = 8 // with what growing the slice leaves behind
 		if len(t.text)+len(text)+endSize*t.count <= t.memory {
 			t.text = append(t.text, text...)
-			t.ends = append(t.ends, uint32(len(t.text))) //nolint:gosec // at most t.memory
+			t.ends = append(t.ends, uint32(len(t.text)))
 			return nil
 		}
 		if err := t.startSpilling(); err != nil {
@@ -94,7 +94,7 @@ func (t *sharedStrings) appendTo(dst []byte, index int) ([]byte, error) {
 		return append(dst, t.text[start:t.ends[index]]...), nil
 	}
 	var pair [16]byte
-	at := 8 * uint64(index-len(t.ends)) //nolint:gosec // not negative, by the test above
+	at := 8 * uint64(index-len(t.ends))
 	offsets, err := t.spilledOffsets.appendRange(pair[:0], at, at+16)
 	if err != nil {
 		return dst, err

@@ -110,7 +110,8 @@ func openTestArchive(t testing.TB, book testBook) *zip.Reader {
 func TestCancellingStopsASheetMidway(t *testing.T) {
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	ctx, cancel := context.WithCancelCause(t.Context())
-	sheet, err := openSheet(ctx, openTestArchive(t, bookWithRows(strings.Repeat("<!--"+strings.Repeat(" ", 999)+"-->", 5000))), "")
+	file := File{workbook: openTestArchive(t, bookWithRows(strings.Repeat("<!--"+strings.Repeat(" ", 999)+"-->", 5000)))}
+	sheet, err := file.openSheet(ctx)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -85,9 +85,8 @@ func styledWorkbook(t *testing.T) string {
 	return save(t, "styled.xlsx", layout, rows...)
 }
 
-func checkStyles(t *testing.T, path string) {
-	found := testbed.Openpyxl(t, path)[0]
-	got := []string{found.Name, found.Dimension, found.Frozen}
+func checkStyles(t *testing.T, found testbed.Sheet) {
+	got := []string{found.Name, found.Dimension}
 	for _, c := range append(found.Rows[0][:2:2], found.Rows[1]...) {
 		got = append(got, c.Value+" "+c.Fill)
 	}
@@ -95,7 +94,7 @@ func checkStyles(t *testing.T, path string) {
 		got = append(got, fmt.Sprintf("%.0f %s %s", c.Width, c.Format, c.Choices))
 	}
 	want := []string{
-		"商品_<A&B>", "A1:D2001", "A2",
+		"商品_<A&B>", "A1:D2001",
 		"text:编码 FFE699", "text:名称 DDE5F0",
 		"text:A1 FFC7CE", " FFC7CE", "number:3 FFC7CE", " ",
 		"11 @ ", "35 General ", `11 General "在售,a&b"`, "69 General ",
@@ -112,12 +111,17 @@ func TestOpenpyxlReadsValuesWithTheirTypes(t *testing.T) {
 
 func TestOpenpyxlFindsTheHeaderMarksWidthsAndDimension(t *testing.T) {
 	t.Parallel()
-	checkStyles(t, styledWorkbook(t))
+	found := testbed.Openpyxl(t, styledWorkbook(t))[0]
+	checkStyles(t, found)
+	// Checked only here: with no window, LibreOffice drops the frozen rows of every workbook that it saves.
+	if found.Frozen != "A2" {
+		t.Errorf("scrolling starts at %q", found.Frozen)
+	}
 }
 
 func TestLibreOfficeReadsTheSame(t *testing.T) {
 	t.Parallel()
 	copies := testbed.LibreOffice(t, typedWorkbook(t), styledWorkbook(t))
 	checkTypes(t, copies[0])
-	checkStyles(t, copies[1])
+	checkStyles(t, testbed.Openpyxl(t, copies[1])[0])
 }

@@ -131,7 +131,7 @@ func (s *spool) copyTo(archive *zip.Writer, name string, head []byte) error {
 		CreatorVersion:     deflateVersion,
 		ReaderVersion:      deflateVersion,
 		CRC32:              joinCRC(crc32.ChecksumIEEE(head), s.crc, s.size),
-		CompressedSize64:   uint64(int64(start.Len()) + spooled), //nolint:gosec // lengths are not negative
+		CompressedSize64:   uint64(int64(start.Len()) + spooled),
 		UncompressedSize64: uint64(len(head)) + s.size,
 	})
 	if err != nil {
