@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func cronCommands(*app) []*cobra.Command { return nil }
+func cronCommands(a *app) []*cobra.Command { return []*cobra.Command{nextCommand(a)} }

@@ -42,8 +42,8 @@ func parse(fields []string, dialect Dialect, zone *time.Location) (Schedule, err
 		return nil, errors.New(`is empty; write, for example, "0 30 2 * * ?" for 02:30 each day`)
 	case strings.Contains(fields[0], "TZ="):
 		return nil, errors.New("a zone does not go in the expression; set the schedule's timezone")
-	case fields[0] == "@EVERY":
-		return parseEvery(strings.Join(fields[1:], ""), zone)
+	case strings.HasPrefix(fields[0], "@EVERY"):
+		return parseEvery(strings.TrimPrefix(strings.Join(fields, ""), "@EVERY"), zone)
 	case strings.HasPrefix(fields[0], "@"):
 		return parseMacro(strings.Join(fields, " "), zone)
 	}
