@@ -21,7 +21,7 @@ const (
 	testStringsPart = "xl/sharedStrings.xml"
 )
 
-// bookWithRows has one sheet, two shared strings, and styles 1 to 4: a date, a clock, a duration and 000000.
+// bookWithRows has one sheet, two shared strings, and styles 1 to 5: a date, a clock, a duration, 000000 and mm:ss.0.
 func bookWithRows(rows string) testBook {
 	link := func(id, kind, target string) string {
 		return fmt.Sprintf(`<Relationship Id=%q Type="http://example.com/relationships/%s" Target=%q/>`, id, kind, target)
@@ -35,7 +35,8 @@ func bookWithRows(rows string) testBook {
 			link("d", "chartsheet", "chartsheets/sheet1.xml") + link("e", "worksheet", "worksheets/sheet2.xml") + `</Relationships>`,
 		"xl/styles.xml": `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="000000"/></numFmts>` +
 			`<cellStyleXfs><xf numFmtId="14"/></cellStyleXfs><cellXfs><xf numFmtId="0"/><xf numFmtId="14"><alignment/></xf>` +
-			`<xf numFmtId="21"/><xf numFmtId="46"/><xf numFmtId="164"/></cellXfs></styleSheet>`,
+			`<mc:AlternateContent><mc:Choice><xf numFmtId="21"/></mc:Choice><mc:Fallback><xf numFmtId="21"/></mc:Fallback></mc:AlternateContent>` +
+			`<xf numFmtId="46"/><xf numFmtId="164"/><xf numFmtId="47"/></cellXfs></styleSheet>`,
 		testStringsPart:            `<sst><si><t>zero</t></si><si><r><t>東</t></r><r><rPr/><t>京</t></r><rPh><t>とうきょう</t></rPh></si></sst>`,
 		testSheetPart:              `<?xml version="1.0"?><worksheet><dimension ref="A1"/><sheetData>` + rows + `</sheetData></worksheet>`,
 		"xl/worksheets/sheet2.xml": `<worksheet><sheetData><row><c><v>222</v></c></row></sheetData></worksheet>`,

@@ -39,6 +39,9 @@ func TestSheetCellsHaveTheirKindAndSpelling(t *testing.T) {
 		{`<c s="3"><v>-100.25</v></c>`, "-2406:00:00", Time},
 		{`<c t="d"><v>2026-03-04T05:06:06.9999Z</v></c>`, "2026-03-04 05:06:07", Date},
 		{`<c t="d"><v>PT25H1M2S</v></c>`, "25:01:02", Time},
+		{`<c s="5"><v>45356.5000002894</v></c>`, "2024-03-05 12:00:00.025", Date},
+		{`<c s="1"><v>45356.5000002894</v></c>`, "2024-03-05 12:00:00", Date},
+		{`<c t="n"><f>A1</f><v>0.0</v></c>`, "", Uncomputed},
 		{`<c t="b"><v>0</v></c>`, "FALSE", Bool},
 		{`<c t="e"><f>1/0</f><v>#DIV/0!</v></c>`, "#DIV/0!", Error},
 		{`<c><f>A1</f></c>`, "", Uncomputed},
@@ -73,10 +76,11 @@ func TestALibrarysPlaceholderZeroIsNotAFormulasValue(t *testing.T) {
 
 func TestNumberFormatsTellDatesFromNumbers(t *testing.T) {
 	for want, codes := range map[cellFormat][]string{
-		{shows: asDate}:     {`yyyy"年"m"月"d"日"`, `[$-F800]dddd\,\ mmmm\ dd\,\ yyyy`, `[DBNum1][$-804]m"月";@`, `[$-804]aaaa;@`, `YYYY/MM/DD HH:MM`},
-		{shows: asClock}:    {`h:mm AM/PM`, `mm:ss.0`, `上午/下午h"时"mm"分"`},
-		{shows: asDuration}: {`[h]:mm`, `[Red][MM]:SS`},
-		{width: 6}:          {`000000`, `000\-000`, `000000_ ;@`},
+		{shows: asDate}:              {`yyyy"年"m"月"d"日"`, `[$-F800]dddd\,\ mmmm\ dd\,\ yyyy`, `[DBNum1][$-804]m"月";@`, `[$-804]aaaa;@`, `YYYY/MM/DD HH:MM`},
+		{shows: asClock}:             {`h:mm AM/PM`, `上午/下午h"时"mm"分"`},
+		{shows: asDuration}:          {`[h]:mm`, `[Red][MM]:SS`},
+		{shows: asClock, fine: true}: {`mm:ss.0`},
+		{width: 6}:                   {`000000`, `000\-000`, `000000_ ;@`},
 		{}: {
 			`General`, `G/通用格式`, `0`, `0.00`, `00.0`, `00%`, `0.00E+00`, `@`, ``, `0" days"`, `0\h`, `[Red]0.0;[Magenta]-0.0`,
 			`[$USD] #,##0`, `_ * #,##0_ ;_ * "-"_ `, `#,##0.00 SEK`, `General" m"`,

@@ -14,6 +14,7 @@ import (
 type cellFormat struct {
 	shows shownAs
 	width uint8 // see Cell.Width
+	fine  bool  // shows fractions of a second
 }
 
 type shownAs uint8
@@ -38,11 +39,7 @@ func readCellFormats(ctx context.Context, file *zip.File) ([]cellFormat, error) 
 				x.skip()
 			}
 		case "cellXfs":
-			for x.find("xf") {
-				ids = append(ids, parseIndex([]byte(x.attribute("numFmtId"))))
-				x.limitEntries(len(ids))
-				x.skip()
-			}
+			ids = x.readFormatIDs()
 		default:
 			x.skip()
 		}
@@ -51,10 +48,29 @@ func readCellFormats(ctx context.Context, file *zip.File) ([]cellFormat, error) 
 	for i, id := range ids {
 		var defined bool
 		if formats[i], defined = custom[id]; !defined {
-			formats[i].shows = builtInFormat(id)
+			formats[i] = cellFormat{shows: builtInFormat(id), fine: id == 47}
 		}
 	}
 	return formats, err
+}
+
+// readFormatIDs consumes the list of styles. Some writers offer a style in two versions, of which the fallback counts.
+func (x *xmlScanner) readFormatIDs() (ids []int) {
+	for depth := 1; depth > 0 && x.err == nil; {
+		switch {
+		case !x.child():
+			depth--
+		case string(x.name) == "AlternateContent", string(x.name) == "Fallback":
+			depth++
+		case string(x.name) == "xf":
+			ids = append(ids, parseIndex([]byte(x.attribute("numFmtId"))))
+			x.limitEntries(len(ids))
+			x.skip()
+		default:
+			x.skip()
+		}
+	}
+	return ids
 }
 
 // builtInFormat knows the East Asian (27-36, 50-58) and Thai (71-81) dates as well.
@@ -82,17 +98,18 @@ func customFormat(code string) cellFormat {
 	const longestCode = 1024 // Excel's own limit is 255 characters
 	code = strings.ToLower(code[:min(len(code), longestCode)])
 	code, _, _ = strings.Cut(formatLiterals.ReplaceAllString(code, ""), ";")
+	fine := strings.Contains(code, "s.0") || strings.Contains(code, "s].0")
 	if elapsedUnits.MatchString(code) {
-		return cellFormat{shows: asDuration}
+		return cellFormat{shows: asDuration, fine: fine}
 	}
 	code = formatRemarks.ReplaceAllString(code, "")
 	switch {
 	case strings.ContainsAny(code, "#?"):
 		return cellFormat{}
 	case strings.ContainsAny(code, "yd"), strings.Contains(code, "aaa"):
-		return cellFormat{shows: asDate}
+		return cellFormat{shows: asDate, fine: fine}
 	case strings.ContainsAny(code, "hs"):
-		return cellFormat{shows: asClock}
+		return cellFormat{shows: asClock, fine: fine}
 	case strings.Contains(code, "m"):
 		return cellFormat{shows: asDate}
 	}

@@ -19,7 +19,7 @@ func appendNumeric(dst, value []byte, format cellFormat, from1904 bool) ([]byte,
 		return append(dst, value...), Error
 	}
 	if format.shows != asNumber {
-		if text, kind := appendSerial(dst, number, format.shows, from1904); kind != Number {
+		if text, kind := appendSerial(dst, number, format, from1904); kind != Number {
 			return text, kind
 		}
 	}

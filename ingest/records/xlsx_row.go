@@ -141,8 +141,7 @@ func (s *sheetSource) appendValue(raw rawCell) (kind Kind) {
 		return Text
 	}
 	value := bytes.TrimSpace(s.value)
-	// Libraries that cannot calculate store nothing for a formula, or a zero and a request to recalculate.
-	if raw.formula && (len(value) == 0 || s.book.uncalculated && raw.kind == storedNumber && string(value) == "0") {
+	if raw.formula && s.isPlaceholder(raw, value) {
 		return Uncomputed
 	}
 	if len(value) == 0 {
@@ -154,7 +153,7 @@ func (s *sheetSource) appendValue(raw rawCell) (kind Kind) {
 	case storedNumber:
 		s.text, kind = appendNumeric(s.text, value, raw.format, s.book.from1904)
 	case storedDate:
-		s.text, kind = appendISODate(s.text, value)
+		s.text, kind = appendISODate(s.text, value, raw.format)
 	case storedBool:
 		s.text, kind = appendBool(s.text, value)
 	case storedError:
@@ -163,6 +162,13 @@ func (s *sheetSource) appendValue(raw rawCell) (kind Kind) {
 		s.xml.damaged(fmt.Sprintf("has a cell of an unknown type in row %d", s.line))
 	}
 	return kind
+}
+
+// isPlaceholder knows what libraries that cannot calculate store for a formula: nothing, a zero with
+// a request to recalculate (XlsxWriter), or a zero spelt as no spreadsheet does (POI's streaming writer).
+func (s *sheetSource) isPlaceholder(raw rawCell, value []byte) bool {
+	zero := string(value) == "0.0" || string(value) == "0" && s.book.uncalculated
+	return len(value) == 0 || zero && raw.kind == storedNumber
 }
 
 func (s *sheetSource) appendShared(index int) {

@@ -16,7 +16,7 @@ func (c *countingWriter) Write(p []byte) (int, error) {
 }
 
 func BenchmarkWrite(b *testing.B) {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // repeatable data
 	rows := make([][]sheet.Cell, 50_000)
 	for i := range rows {
 		rows[i] = []sheet.Cell{

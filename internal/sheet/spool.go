@@ -16,7 +16,7 @@ import (
 const (
 	chunkSize        = 256 << 10
 	chunksInFlight   = 3
-	compressionLevel = 4
+	compressionLevel = 5 // faster levels leave the file a fifth larger than zlib does
 )
 
 // spool compresses the end of a zip entry into a temporary file, on a goroutine of its own.

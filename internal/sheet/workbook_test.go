@@ -57,8 +57,8 @@ func workbookOf(t *testing.T, rows ...[]sheet.Cell) []byte {
 
 func TestEveryValueComesBackAsItWasWritten(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"_", "x", "_x000D", "_x005F_", "0041", "\r", "\n", "\x00", "\x1f", "\uffff", " ", "&amp;", "]]>", "东", "𠀀"})
-	moments := rapid.Map(rapid.Int64Range(-2203891200, 253402300799), func(s int64) string {
-		return strings.TrimSuffix(time.Unix(s, 0).UTC().Format(time.DateTime), " 00:00:00")
+	moments := rapid.Map(rapid.Int64Range(-2203891200000, 253402300799000), func(millis int64) string {
+		return strings.TrimSuffix(strings.TrimSuffix(time.UnixMilli(millis).UTC().Format(time.DateTime+".000"), ".000"), " 00:00:00")
 	})
 	rows := rapid.Custom(func(t *rapid.T) []sheet.Cell {
 		return []sheet.Cell{
