@@ -5,7 +5,7 @@
 CREATE TABLE IF NOT EXISTS schedule (
   id            BIGINT       NOT NULL AUTO_INCREMENT PRIMARY KEY,
   name          VARCHAR(190) NOT NULL,
-  cron          VARCHAR(500) NULL,
+  cron          TEXT         NULL,
   job_key       VARCHAR(190) NOT NULL,
   params        TEXT         NULL,
   enabled       TINYINT      NOT NULL DEFAULT 1,
@@ -34,6 +34,7 @@ CREATE TABLE IF NOT EXISTS schedule (
   invalid       TINYINT AS (error IS NOT NULL) STORED,
   UNIQUE KEY schedule_name (name),
   KEY schedule_due (edited, next_fire_at),
+  KEY schedule_enabled (enabled),
   KEY schedule_invalid (invalid)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 /*!80017 COLLATE=utf8mb4_0900_bin */ /*M! COLLATE=utf8mb4_nopad_bin */;
 
@@ -65,20 +66,22 @@ CREATE TABLE IF NOT EXISTS job_instance (
   retry_delay_s    INT          NOT NULL DEFAULT 0,
   repeatable       TINYINT      NOT NULL DEFAULT 0,
   losses           INT          NOT NULL DEFAULT 0,
+  retry_of         BIGINT       NULL,
   -- 1 for a fire; NULL exempts a manual run from job_instance_fire.
   planned          TINYINT      NULL,
-  -- Runs in a lane take turns at its numbered slots. NULL is no lane, as for a
-  -- run that is over; '' is a row inserted by hand and not yet filled in.
-  lane             VARCHAR(255) NULL DEFAULT '',
+  -- Runs in a lane take turns at its numbered slots, and leave it when they end.
+  lane             VARCHAR(255) NULL,
   lane_limit       INT          NOT NULL DEFAULT 1,
   lane_slot        INT          NULL,
   not_before       DATETIME(3)  NULL,
-  -- When a node may claim the run; NULL while it waits for a slot.
-  ready_at         DATETIME(3)  NULL,
+  -- When a node may claim the run; NULL while it waits for a slot. The default
+  -- marks a row that was inserted by hand and is not yet filled in.
+  ready_at         DATETIME(3)  NULL DEFAULT '9999-01-01 00:00:00.000',
   UNIQUE KEY job_instance_fire (schedule_name, scheduled_at, attempt, planned),
   UNIQUE KEY job_instance_lane (lane, lane_slot),
   KEY job_instance_queue (state, cancel_requested, ready_at),
   KEY job_instance_result (result),
+  KEY job_instance_time (scheduled_at),
   KEY job_instance_task (task_id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 /*!80017 COLLATE=utf8mb4_0900_bin */ /*M! COLLATE=utf8mb4_nopad_bin */;
 
@@ -128,6 +131,9 @@ CREATE TABLE IF NOT EXISTS calendar_day (
 
 CREATE TABLE IF NOT EXISTS node (
   id           VARCHAR(190) NOT NULL PRIMARY KEY,
+  owner        VARCHAR(64)  NOT NULL,
+  host         VARCHAR(255) NOT NULL,
+  pid          INT          NOT NULL,
   kind         VARCHAR(16)  NOT NULL,
   version      VARCHAR(190) NOT NULL,
   workers      INT          NOT NULL,

@@ -31,6 +31,7 @@ CREATE TABLE schedule (
   invalid       INTEGER AS (error IS NOT NULL) STORED
 ) STRICT;
 CREATE INDEX schedule_due ON schedule (edited, next_fire_at);
+CREATE INDEX schedule_enabled ON schedule (enabled);
 CREATE INDEX schedule_invalid ON schedule (invalid);
 
 CREATE TABLE job_instance (
@@ -60,19 +61,22 @@ CREATE TABLE job_instance (
   retry_delay_s    INTEGER NOT NULL DEFAULT 0,
   repeatable       INTEGER NOT NULL DEFAULT 0,
   losses           INTEGER NOT NULL DEFAULT 0,
+  retry_of         INTEGER,
   planned          INTEGER,
-  lane             TEXT    DEFAULT '',
+  lane             TEXT,
   lane_limit       INTEGER NOT NULL DEFAULT 1,
   lane_slot        INTEGER,
   not_before       TEXT,
-  ready_at         TEXT,
+  ready_at         TEXT    DEFAULT '9999-01-01 00:00:00.000',
   -- MySQL's column types refuse these by themselves.
-  CONSTRAINT "scheduled_at must be a UTC time such as 2027-01-02 03:04:05" CHECK (scheduled_at LIKE '____-__-__%' AND julianday(scheduled_at) IS NOT NULL)
-);
+  CONSTRAINT "scheduled_at must be a UTC time such as 2027-01-02 03:04:05"
+    CHECK (datetime(scheduled_at, '+0 days') IS substr(scheduled_at, 1, 19) AND substr(scheduled_at, 20) NOT GLOB '*[^.0-9]*')
+) STRICT;
 CREATE UNIQUE INDEX job_instance_fire ON job_instance (schedule_name, scheduled_at, attempt, planned);
 CREATE UNIQUE INDEX job_instance_lane ON job_instance (lane, lane_slot) WHERE lane IS NOT NULL;
 CREATE INDEX job_instance_queue ON job_instance (state, cancel_requested, ready_at);
 CREATE INDEX job_instance_result ON job_instance (result) WHERE result IS NOT NULL;
+CREATE INDEX job_instance_time ON job_instance (scheduled_at);
 CREATE INDEX job_instance_task ON job_instance (task_id) WHERE task_id IS NOT NULL;
 
 CREATE TABLE job_log (
@@ -118,6 +122,9 @@ CREATE TABLE calendar_day (
 
 CREATE TABLE node (
   id           TEXT    NOT NULL PRIMARY KEY,
+  owner        TEXT    NOT NULL,
+  host         TEXT    NOT NULL,
+  pid          INTEGER NOT NULL,
   kind         TEXT    NOT NULL,
   version      TEXT    NOT NULL,
   workers      INTEGER NOT NULL,

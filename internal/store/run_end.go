@@ -1,0 +1,149 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"slices"
+	"time"
+
+	"example.com/schedulerd/internal/sqldb"
+)
+
+const (
+	// endBatch is the most runs that one statement ends.
+	endBatch = 500
+	// maxRepeats is how often a repeatable job runs again after losing its node.
+	maxRepeats = 3
+	// maxRetryDelay is where the doubling of a retry's delay stops.
+	maxRetryDelay = time.Hour
+)
+
+// An Ended is a run that has just ended, for what must commit with that.
+type Ended struct {
+	ID          int64
+	Schedule    string
+	JobKey      string
+	TaskID      string
+	Cause       Cause
+	ScheduledAt time.Time
+	Attempt     int
+	Node        string
+	Result      Result
+	Message     string
+	FinishedAt  time.Time
+	Cancelled   bool
+	Last        bool // no further attempt was queued
+}
+
+// An ending is a locked run and how it ends.
+type ending struct {
+	run    Run
+	status Status
+	retry  bool // whether it may have another attempt
+}
+
+// endingOf is an ending for good, now.
+func (s *Store) endingOf(run Run, result Result, message string) ending {
+	return ending{run: run, status: Status{Result: result, Message: message, FinishedAt: s.Now()}}
+}
+
+// end is the one way that runs become over.
+func (s *Store) end(ctx context.Context, tx *sql.Tx, endings []ending) error {
+	if len(endings) == 0 {
+		return nil
+	}
+	alike, ended := map[Status][]int64{}, make([]Ended, len(endings))
+	var retries []Run
+	var lanes []string
+	for i, e := range endings {
+		run, status := e.run, e.status
+		next, again := e.nextAttempt()
+		if again {
+			retries = append(retries, next)
+		}
+		if run.Lane != "" {
+			lanes = append(lanes, run.Lane)
+		}
+		ended[i] = Ended{
+			ID: run.ID, Schedule: run.Schedule, JobKey: run.JobKey, TaskID: run.TaskID, Cause: run.Cause, ScheduledAt: run.ScheduledAt,
+			Attempt: run.Attempt, Node: run.Node, Result: status.Result, Message: Clip(status.Message, maxMessage),
+			FinishedAt: status.FinishedAt, Cancelled: run.cancelled, Last: !again,
+		}
+		if status.Message == run.message {
+			status.Message = "" // already stored, and would only split the batch
+		}
+		alike[status] = append(alike[status], run.ID)
+	}
+	if err := s.writeStatuses(ctx, tx, alike); err != nil {
+		return err
+	}
+	if err := s.insertRuns(ctx, tx, retries); err != nil {
+		return err
+	}
+	for _, follow := range []func(context.Context, *sql.Tx, []Ended) error{s.endTasks, s.noticeRuns, s.noteLastResults, s.signalChildren} {
+		if err := follow(ctx, tx, ended); err != nil {
+			return err
+		}
+	}
+	return s.admitEach(ctx, tx, lanes)
+}
+
+// nextAttempt is the run that follows this ending, if one does.
+func (e ending) nextAttempt() (Run, bool) {
+	run, result := e.run, e.status.Result
+	if !e.retry || run.cancelled || result == Completed {
+		return Run{}, false
+	}
+	next := Run{NewRun: run.NewRun, Attempt: run.Attempt + 1, retryOf: run.ID, repeatable: run.repeatable, losses: run.losses, planned: run.planned}
+	switch {
+	case result == Interrupted && run.repeatable && run.losses < maxRepeats:
+		next.losses++
+	case run.Attempt-run.losses >= run.MaxAttempts:
+		return Run{}, false
+	case result == Aborted && run.RetryDelayS > 0:
+		next.notBefore = e.status.FinishedAt.Add(retryDelay(run.RetryDelayS, run.Attempt-run.losses))
+	}
+	if next.notBefore.IsZero() && !e.status.Lingers {
+		next.slot = run.slot // it keeps its place in the lane
+	}
+	return next, true
+}
+
+// retryDelay is the wait after the nth failure. A first delay that is past the cap stays as it is.
+func retryDelay(firstS, n int) time.Duration {
+	first := time.Duration(firstS) * time.Second
+	if first >= maxRetryDelay {
+		return first
+	}
+	return min(first<<min(n-1, 12), maxRetryDelay)
+}
+
+// noteLastResults keeps schedule_status, so that no reader has to search the history.
+func (s *Store) noteLastResults(ctx context.Context, tx *sql.Tx, ended []Ended) error {
+	// One order of locking for every node.
+	ended = slices.SortedFunc(slices.Values(ended), func(a, b Ended) int {
+		return cmp.Or(cmp.Compare(a.Schedule, b.Schedule), a.FinishedAt.Compare(b.FinishedAt), cmp.Compare(a.ID, b.ID))
+	})
+	rows := make([][]any, 0, len(ended))
+	for _, e := range ended {
+		var success sqldb.Time
+		var failed int64
+		switch {
+		case e.Schedule == "":
+			continue
+		case e.Result == Completed:
+			success = sqldb.At(e.FinishedAt)
+		case e.Last && !e.Cancelled && e.Result != Skipped:
+			failed = e.ID
+		}
+		rows = append(rows, []any{e.Schedule, e.ID, string(e.Result), sqldb.At(e.FinishedAt), success, orNull(failed)})
+	}
+	given := func(column string) string { return s.dialect.Pick("VALUES("+column+")", "excluded."+column) }
+	return s.insertRows(ctx, tx,
+		"INSERT INTO schedule_status (schedule_name, last_run_id, last_result, last_finished_at, last_success_at, failed_run_id)",
+		s.dialect.Pick(" ON DUPLICATE KEY UPDATE", " ON CONFLICT (schedule_name) DO UPDATE SET")+
+			" last_run_id = "+given("last_run_id")+", last_result = "+given("last_result")+", last_finished_at = "+given("last_finished_at")+
+			", last_success_at = COALESCE("+given("last_success_at")+", last_success_at)"+
+			", failed_run_id = CASE WHEN "+given("last_success_at")+" IS NULL THEN COALESCE("+given("failed_run_id")+", failed_run_id) END", rows)
+}
