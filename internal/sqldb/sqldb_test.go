@@ -164,3 +164,18 @@ func TestANewSQLiteFileIsNotWorldReadable(t *testing.T) {
 		}
 	}
 }
+
+func TestACommitOnAStalledNetworkEndsWithItsContext(t *testing.T) {
+	t.Parallel()
+	database := testbed.NewDatabase(t, testbed.MariaDB)
+	proxy := testbed.NewProxy(t, database.Addr)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
+	defer cancel()
+	err := sqldb.Transact(ctx, database.Via(proxy.Addr).Open(t), func(*sql.Tx) error {
+		proxy.Stall(true)
+		return nil
+	})
+	if err == nil || ctx.Err() == nil {
+		t.Errorf("got %v before the context ended", err)
+	}
+}
