@@ -62,6 +62,12 @@ const (
 	Numeric
 )
 
+func (t Type) isText() bool { return t <= FixedBinary }
+
+func (t Type) isNumber() bool { return Integer <= t && t <= Double || t == Numeric }
+
+func (t Type) isTemporal() bool { return Date <= t && t <= Time }
+
 // DefaultKind says what a column takes when it is given no value.
 type DefaultKind uint8
 

@@ -71,6 +71,9 @@ func (r *Reader) Peek(n int) ([]*Record, error) {
 // the rows that a trailer counts.
 func (r *Reader) DropHeader(n int) { r.ahead = r.ahead[n:] }
 
+// Uncount leaves the record just read out of the rows that a trailer counts.
+func (r *Reader) Uncount() { r.rows-- }
+
 // Progress returns how many bytes have been read, and of how many.
 func (r *Reader) Progress() (done, total int64) { return r.source.progress() }
 

@@ -28,9 +28,10 @@ const (
 	// Number is a numeric cell as a plain decimal of at most 15 significant
 	// digits, with no exponent: "-1234.5".
 	Number
-	// Date is a date cell: "2006-01-02" at midnight, else "2006-01-02 15:04:05".
+	// Date is a date cell: "2006-01-02" at midnight, else "2006-01-02 15:04:05",
+	// with a fraction of a second if its format shows one.
 	Date
-	// Time is a time or duration cell: "15:04:05". The hours may pass 23.
+	// Time is a time or duration cell: "15:04:05", likewise. The hours may pass 23.
 	Time
 	// Bool is "TRUE" or "FALSE".
 	Bool

@@ -1,0 +1,68 @@
+package convert
+
+import (
+	"regexp"
+	"strconv"
+
+	"example.com/schedulerd/ingest/records"
+)
+
+var closingLine = regexp.MustCompile(`(?i)^\W*(total|trailer|count|rows|records|end|eof|trl|合计|总计|总数|总行数|记录数|共)|\d+ (rows|records)`)
+
+// checkShape adds the problems that are not a single value's.
+func (r *Reader) checkShape(row *Row) {
+	row.Unreliable = true
+	if row.BadQuote > 0 {
+		row.Problems = append(row.Problems, r.problemAt(row, row.BadQuote-1, BadQuote))
+		return
+	}
+	for i := range row.Cells {
+		if row.Cells[i].Kind == records.Undecodable {
+			row.Problems = append(row.Problems, r.problemAt(row, i, Undecodable))
+			return
+		}
+	}
+	if n, reason := r.countFields(row.Record); reason != accepted {
+		row.Problems = append(row.Problems, Problem{Field: -1, Reason: reason, Value: strconv.Itoa(n), Detail: strconv.Itoa(r.width)})
+		row.Unreliable = !r.sheet
+		return
+	}
+	row.Unreliable = false
+	for _, field := range r.unnamed {
+		if field < len(row.Cells) && !row.Cells[field].Blank() {
+			row.Problems = append(row.Problems, r.problemAt(row, field, Unnamed))
+		}
+	}
+}
+
+func (r *Reader) countFields(rec *records.Record) (int, Reason) {
+	n := len(rec.Cells)
+	if r.closed && n == r.width && rec.Cells[n-1].Kind == records.Text && len(rec.Cells[n-1].Text) == 0 {
+		n--
+	}
+	switch {
+	case n == r.width || n < r.width && r.sheet || n > r.width && r.ignoreExtra:
+		return n, accepted
+	case n < r.width && closingLine.Match(rec.Raw):
+		return n, LikeTrailer
+	case n < r.width:
+		return n, TooFewFields
+	case extent(rec.Cells) > r.width:
+		return n, TooManyFields
+	case r.sheet || n == r.width+1 || r.header != nil && n <= len(r.header.Cells):
+		return n, accepted
+	}
+	return n, TooManyFields
+}
+
+// problemAt blames a field, by its name if it has one.
+func (r *Reader) problemAt(row *Row, field int, reason Reason) Problem {
+	problem := Problem{Field: field, Value: excerpt(row.Cells[field].String()), Reason: reason}
+	for i := range r.bindings {
+		if b := &r.bindings[i]; b.field == field {
+			problem.Column, problem.Header = b.Name, b.header
+			break
+		}
+	}
+	return problem
+}
