@@ -3,9 +3,12 @@ package notify
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 
@@ -42,7 +45,11 @@ func (t Target) mailClient() (*mail.Client, error) {
 	if err != nil {
 		return nil, withoutURL(err)
 	}
-	options, port := []mail.Option{mail.WithTimeout(sendTimeout)}, mail.DefaultPortTLS
+	config, err := t.mailTLS(u.Hostname())
+	if err != nil {
+		return nil, err
+	}
+	options, port := []mail.Option{mail.WithTimeout(sendTimeout), mail.WithTLSConfig(config)}, mail.DefaultPortTLS
 	switch {
 	case u.Scheme == "smtps":
 		options, port = append(options, mail.WithSSL()), mail.DefaultPortSSL
@@ -57,4 +64,16 @@ func (t Target) mailClient() (*mail.Client, error) {
 		options = append(options, mail.WithSMTPAuth(mail.SMTPAuthAutoDiscover), mail.WithUsername(user), mail.WithPassword(cmp.Or(t.Secret, password)))
 	}
 	return mail.NewClient(u.Hostname(), append(options, mail.WithPort(port))...)
+}
+
+func (t Target) mailTLS(host string) (*tls.Config, error) {
+	config := &tls.Config{ServerName: host}
+	if t.CAFile == "" {
+		return config, nil
+	}
+	text, err := os.ReadFile(t.CAFile)
+	if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
+		return nil, fmt.Errorf("ca_file: %w", cmp.Or(err, errors.New("holds no PEM certificate")))
+	}
+	return config, nil
 }

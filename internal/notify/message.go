@@ -117,7 +117,7 @@ func (m message) paragraph(n Notice) string {
 	if n.RunID != 0 {
 		lines = append(lines, fmt.Sprintf(m.words.run, n.RunID, n.ScheduledAt.In(m.zone).Format("2006-01-02 15:04:05 -07:00")))
 	}
-	lines = append(lines, Shorten(n.Message, maxDetail), m.link(n))
+	lines = append(lines, shorten(n.Message, maxDetail), m.link(n))
 	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 }
 
@@ -134,8 +134,8 @@ func (m message) link(n Notice) string {
 	}
 }
 
-// Shorten cuts text to about limit bytes of valid UTF-8, and marks the cut.
-func Shorten(text string, limit int) string {
+// shorten cuts text to about limit bytes of valid UTF-8, and marks the cut.
+func shorten(text string, limit int) string {
 	if len(text) > limit {
 		text = text[:limit] + "…"
 	}

@@ -139,7 +139,7 @@ func (t Target) checkReply(body []byte, err error) error {
 	}
 	return &refusal{
 		text:    fmt.Sprintf("%s refused the message with code %d: %s%s", t.Kind, *code, t.quote([]byte(reason)), advice(*code)),
-		content: t.Kind == DingTalk && *code >= 430101 && *code <= 430104, // its filter of links and words
+		content: t.Kind == DingTalk && *code >= 430101 && *code <= 430105, // its filter of links and words
 	}
 }
 

@@ -96,7 +96,7 @@ func withoutURL(err error) error {
 
 // quote redacts before it cuts, so that half a token cannot slip through.
 func (t Target) quote(reply []byte) string {
-	return Shorten(strings.Join(strings.Fields(t.redact(string(reply))), " "), maxQuoted)
+	return shorten(strings.Join(strings.Fields(t.redact(string(reply))), " "), maxQuoted)
 }
 
 // redact removes whatever a server may echo of the secret and of the URL's tokens.

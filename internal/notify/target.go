@@ -48,6 +48,7 @@ type Target struct {
 	Mention      []string      `yaml:"mention"`
 	From         string        `yaml:"from"`
 	To           []string      `yaml:"to"`
+	CAFile       string        `yaml:"ca_file" config:"path"`
 	NoTLS        bool          `yaml:"no_tls"`
 }
 
@@ -111,6 +112,7 @@ func (t Target) checkKind() error {
 		{"mention", len(t.Mention) > 0, []Kind{DingTalk, WeCom, Feishu}},
 		{"from", t.From != "", []Kind{Mail}},
 		{"to", len(t.To) > 0, []Kind{Mail}},
+		{"ca_file", t.CAFile != "", []Kind{Mail}},
 		{"no_tls", t.NoTLS, []Kind{Mail}},
 	} {
 		if setting.set && !slices.Contains(setting.kinds, t.Kind) {

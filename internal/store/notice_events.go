@@ -3,10 +3,121 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
+
+	"example.com/schedulerd/internal/notify"
+	"example.com/schedulerd/internal/sqldb"
 )
 
-// noticeRuns is called in the transaction that ends runs, before schedule_status is updated.
-func (s *Store) noticeRuns(context.Context, *sql.Tx, []Ended) error { return nil }
+// noticeRuns stores the news of schedules' runs that have ended for good.
+func (s *Store) noticeRuns(ctx context.Context, tx *sql.Tx, ended []Ended) error {
+	var news []notify.Notice
+	for _, e := range ended {
+		if e.Last && e.Schedule != "" {
+			news = append(news, notify.Notice{
+				Event: notify.Event(e.Result), At: e.FinishedAt, Schedule: e.Schedule,
+				RunID: e.ID, ScheduledAt: e.ScheduledAt.UTC(), Attempt: e.Attempt, Message: e.Message,
+			})
+		}
+	}
+	return s.announce(ctx, tx, news)
+}
 
-// noticeValidity is called in the transaction that changes schedules' errors.
-func (s *Store) noticeValidity(context.Context, *sql.Tx, []Validity) error { return nil }
+// noticeValidity stores the news of schedules that have turned invalid or valid.
+func (s *Store) noticeValidity(ctx context.Context, tx *sql.Tx, changes []Validity) error {
+	news := make([]notify.Notice, len(changes))
+	for i, c := range changes {
+		news[i] = notify.Notice{Event: notify.Invalid, At: s.Now(), Schedule: c.Schedule, Message: c.Error}
+		if c.Error == "" {
+			news[i].Event = notify.Recovered
+		}
+	}
+	return s.announce(ctx, tx, news)
+}
+
+// noticeTasks stores the news of file tasks whose rows have just been ended.
+func (s *Store) noticeTasks(ctx context.Context, tx *sql.Tx, taskIDs []string) error {
+	if len(taskIDs) == 0 {
+		return nil
+	}
+	news, err := sqldb.Collect(ctx, tx, func(row sqldb.Row) (notify.Notice, error) {
+		t := new(notify.Task)
+		n := notify.Notice{Event: notify.TaskFinished, At: s.Now(), Task: t}
+		err := row.Scan(&t.ID, &t.UserID, &t.Type, &t.BusinessType, &t.Status, &n.Message)
+		return n, err
+	}, `SELECT task_id, user_id, task_type, business_type, task_status, COALESCE(result_message, '')
+		FROM file_task WHERE task_id IN (`+sqldb.Marks(len(taskIDs))+`)`, sqldb.Args(taskIDs)...)
+	if err != nil {
+		return err
+	}
+	return s.announce(ctx, tx, news)
+}
+
+// announce stores each piece of news for the targets that want it, and a recovery
+// for those that were told of a problem which it ends. With no targets it costs one read.
+func (s *Store) announce(ctx context.Context, tx *sql.Tx, news []notify.Notice) error {
+	if len(news) == 0 {
+		return nil
+	}
+	subscriptions, err := noticeSubscriptions(ctx, tx)
+	if err != nil || len(subscriptions) == 0 {
+		return err
+	}
+	box, err := openOutbox(ctx, tx, news)
+	if err != nil {
+		return err
+	}
+	for _, n := range news {
+		for _, subscription := range subscriptions {
+			if recovery := recoveryOf(n); box.resolve(subscription.Target, n) && subscription.Wants(recovery) {
+				box.add(subscription.Target, recovery)
+			}
+			if n.Event != notify.Recovered && subscription.Wants(n) {
+				box.add(subscription.Target, n)
+			}
+		}
+	}
+	return s.writeOutbox(ctx, tx, box)
+}
+
+// problemsEndedBy lists the standing problems that n ends. A run by hand proves
+// nothing of an invalid row, and a mended row nothing of its runs.
+func problemsEndedBy(n notify.Notice) []notify.Event {
+	switch n.Event {
+	case notify.Completed:
+		return []notify.Event{notify.Aborted, notify.Interrupted, notify.Overdue}
+	case notify.Recovered:
+		return []notify.Event{notify.Invalid}
+	default:
+		return nil
+	}
+}
+
+func recoveryOf(n notify.Notice) notify.Notice {
+	n.Event = notify.Recovered
+	return n
+}
+
+// openOutbox reads the standing problems that the news may end.
+func openOutbox(ctx context.Context, tx *sql.Tx, news []notify.Notice) (*outbox, error) {
+	box := newOutbox()
+	var subjects []string
+	for _, n := range news {
+		if problemsEndedBy(n) != nil {
+			subjects = append(subjects, scheduleSubject+n.Schedule)
+		}
+	}
+	for some := range slices.Chunk(subjects, noticeRowsAtOnce) {
+		keys, err := sqldb.Collect(ctx, tx, func(row sqldb.Row) (k noticeKey, err error) {
+			err = row.Scan(&k.subject, &k.target, &k.event)
+			return k, err
+		}, "SELECT subject, target, event FROM notice WHERE standing = 1 AND subject IN ("+sqldb.Marks(len(some))+")", sqldb.Args(some)...)
+		if err != nil {
+			return nil, err
+		}
+		for _, key := range keys {
+			box.standing[key] = true
+		}
+	}
+	return box, nil
+}
