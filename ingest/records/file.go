@@ -30,7 +30,7 @@ type File struct {
 
 // Open opens the file at path. Its content, not its name, says what it is.
 func Open(ctx context.Context, path string, format Format) (*File, error) {
-	src, err := os.Open(path) //nolint:gosec // reading the file that the caller names is the job
+	src, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (f *File) Split(ctx context.Context, delimiter string) (*Reader, error) {
 	r := &Reader{ctx: ctx, skip: f.format.skipLines(), trailer: newTrailerHold(f.format.Trailer)}
 	var err error
 	if f.IsSheet() {
-		r.source, err = openSheet(ctx, f.workbook, f.format.Sheet)
+		r.source, err = f.openSheet(ctx)
 	} else {
 		r.source, err = f.openSplitter(ctx, delimiter)
 	}

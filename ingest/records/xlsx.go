@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-
-	"github.com/klauspost/compress/zip"
 )
 
 // sheetLastRow is where Excel's sheets end.
@@ -25,10 +23,6 @@ type sheetSource struct {
 	value    []byte // the current cell's <v>
 	expanded int64  // what the rows so far amount to, with shared strings and gaps filled in
 	err      error  // io.EOF after the last row
-}
-
-func openSheet(ctx context.Context, archive *zip.Reader, name string) (source, error) {
-	return (&File{workbook: archive, format: Format{Sheet: name}, maxUnpacked: unpackedLimit(0, 1<<30)}).openSheet(ctx)
 }
 
 // openSheet starts reading the sheet that the format names, or the first visible one.
