@@ -17,7 +17,7 @@ import (
 	"example.com/schedulerd/internal/sqldb"
 )
 
-//go:embed all:mysql all:sqlite
+//go:embed mysql sqlite
 var files embed.FS
 
 // The database may be shared with an application that uses goose too.
@@ -74,7 +74,7 @@ func newProvider(db *sql.DB) (*goose.Provider, error) {
 		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
 }
 
-func lock(ctx context.Context, db *sql.DB) (unlock func(), err error) {
+func lock(ctx context.Context, db *sql.DB) (func(), error) {
 	if sqldb.DialectOf(db) == sqldb.SQLite {
 		return lockFile(ctx, db)
 	}
@@ -83,6 +83,7 @@ func lock(ctx context.Context, db *sql.DB) (unlock func(), err error) {
 		return nil, err
 	}
 	var schema string
+	var unlock func()
 	if err = conn.QueryRowContext(ctx, "SELECT DATABASE()").Scan(&schema); err == nil {
 		unlock, err = sqldb.Lock(ctx, conn, "migrate "+schema)
 	}

@@ -80,7 +80,7 @@ func openSQLite(location Location, options Options) (*sql.DB, error) {
 	if options.UserZone != nil {
 		busy = 10 * time.Minute
 		query.Set("_time_format", "datetime")
-		query.Set("_timezone", options.UserZone.String())
+		query.Set("_timezone", zoneName(options.UserZone))
 	}
 	query["_pragma"] = []string{
 		fmt.Sprintf("busy_timeout(%d)", busy.Milliseconds()),
@@ -107,4 +107,14 @@ func createPrivately(path string) error {
 		return err
 	}
 	return file.Close()
+}
+
+// zoneName names a zone for the SQLite driver, which loads it again. A bare offset such
+// as +08:00 goes by its tzdata name, whose sign is the other way round.
+func zoneName(zone *time.Location) string {
+	if _, err := time.LoadLocation(zone.String()); err == nil {
+		return zone.String()
+	}
+	_, offset := time.Now().In(zone).Zone()
+	return fmt.Sprintf("Etc/GMT%+g", float64(-offset)/3600)
 }

@@ -37,10 +37,7 @@ func TestInstantsAreUTCWhateverTheServersZone(t *testing.T) {
 }
 
 func TestUsersCodeReadsAndWritesDatesInItsZone(t *testing.T) {
-	zone, err := time.LoadLocation("Asia/Shanghai")
-	if err != nil {
-		t.Fatal(err)
-	}
+	zone := time.FixedZone("+08:00", 8*3600)
 	testbed.EachDatabase(t, func(t *testing.T, database testbed.Database) {
 		db := database.OpenWith(t, sqldb.Options{UserZone: zone})
 		want := time.Date(2027, 1, 1, 16, 0, 0, 0, time.UTC)
