@@ -44,7 +44,7 @@ func (p *Plan) Open(ctx context.Context, f *records.File) (*Reader, error) {
 			return nil, errors.Join(err, best.Close())
 		}
 		r, err := p.newReader(source, f.IsSheet())
-		if best == nil || err == nil && bestErr != nil || (err == nil) == (bestErr == nil) && r.score > best.score {
+		if best == nil || r.score > best.score {
 			best, r, bestErr = r, best, err
 		}
 		if err := r.Close(); err != nil {

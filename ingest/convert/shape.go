@@ -12,15 +12,9 @@ var closingLine = regexp.MustCompile(`(?i)^\W*(total|trailer|count|rows|records|
 // checkShape adds the problems that are not a single value's.
 func (r *Reader) checkShape(row *Row) {
 	row.Unreliable = true
-	if row.BadQuote > 0 {
-		row.Problems = append(row.Problems, r.problemAt(row, row.BadQuote-1, BadQuote))
+	if problem, found := Misread(row.Record); found {
+		row.Problems = append(row.Problems, r.named(problem))
 		return
-	}
-	for i := range row.Cells {
-		if row.Cells[i].Kind == records.Undecodable {
-			row.Problems = append(row.Problems, r.problemAt(row, i, Undecodable))
-			return
-		}
 	}
 	if n, reason := r.countFields(row.Record); reason != accepted {
 		row.Problems = append(row.Problems, Problem{Field: -1, Reason: reason, Value: strconv.Itoa(n), Detail: strconv.Itoa(r.width)})
@@ -30,7 +24,7 @@ func (r *Reader) checkShape(row *Row) {
 	row.Unreliable = false
 	for _, field := range r.unnamed {
 		if field < len(row.Cells) && !row.Cells[field].Blank() {
-			row.Problems = append(row.Problems, r.problemAt(row, field, Unnamed))
+			row.Problems = append(row.Problems, problemAt(row.Record, field, Unnamed))
 		}
 	}
 }
@@ -55,11 +49,27 @@ func (r *Reader) countFields(rec *records.Record) (int, Reason) {
 	return n, TooManyFields
 }
 
-// problemAt blames a field, by its name if it has one.
-func (r *Reader) problemAt(row *Row, field int, reason Reason) Problem {
-	problem := Problem{Field: field, Value: excerpt(row.Cells[field].String()), Reason: reason}
+// Misread finds a field whose quotes or bytes could not be read, whatever its column.
+func Misread(rec *records.Record) (problem Problem, found bool) {
+	if rec.BadQuote > 0 {
+		return problemAt(rec, rec.BadQuote-1, BadQuote), true
+	}
+	for i := range rec.Cells {
+		if rec.Cells[i].Kind == records.Undecodable {
+			return problemAt(rec, i, Undecodable), true
+		}
+	}
+	return problem, false
+}
+
+func problemAt(rec *records.Record, field int, reason Reason) Problem {
+	return Problem{Field: field, Value: excerpt(rec.Cells[field].String()), Reason: reason}
+}
+
+// named adds the names of the problem's field, if it is mapped.
+func (r *Reader) named(problem Problem) Problem {
 	for i := range r.bindings {
-		if b := &r.bindings[i]; b.field == field {
+		if b := &r.bindings[i]; b.field == problem.Field {
 			problem.Column, problem.Header = b.Name, b.header
 			break
 		}

@@ -83,6 +83,7 @@ func (f *File) try(delimiter string) fit {
 	s := f.newSplitter(w, delimiter)
 	result, counts, total := fit{delimiter: delimiter}, map[int]int{}, 0
 	var rec Record
+	titles := 0
 	for err := s.skipTo(f.linesAbove()); err == nil && total < sampleLines; {
 		if err = s.next(&rec); err != nil || rec.Blank() {
 			continue
@@ -95,22 +96,24 @@ func (f *File) try(delimiter string) fit {
 		}
 		if len(counts) > 0 {
 			total++
+		} else {
+			titles++
 		}
 	}
-	if !result.usual() && (result.rows*5 < total*4 || !f.startsWithHeader(delimiter) && result.width < 3) {
+	if !result.isTable(total, titles == 0 && total > 0) {
 		result.rows = 0
 	}
 	return result
 }
 
-// startsWithHeader reports whether the first line has the delimiter, as it
-// does not in a column of mail addresses.
-func (f *File) startsWithHeader(delimiter string) bool {
-	first, _, _ := bytes.Cut(f.top, []byte("\n"))
-	return bytes.Contains(first, []byte(delimiter))
+// isTable tells a delimiter from a character that some values of a single
+// column have, given the records tried and whether the very first had it.
+func (a fit) isTable(total int, first bool) bool {
+	if slices.Contains(usualDelimiters, a.delimiter) {
+		return first || a.rows > 1 && a.rows*2 > total
+	}
+	return a.rows*5 >= total*4 && (first && a.delimiter != "@" || a.rows > 1 && a.width > 2)
 }
-
-func (a fit) usual() bool { return slices.Contains(usualDelimiters, a.delimiter) }
 
 func (a fit) compare(b fit) int {
 	switch {
