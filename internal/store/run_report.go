@@ -98,6 +98,7 @@ func (s *Store) record(ctx context.Context, tx *sql.Tx, reports []Report, rows m
 	var lines [][]any
 	var endings []ending
 	var returned []Run
+	var cancelled []int64
 	for _, report := range reports {
 		run, status := report.Run, report.Status
 		row, ok := rows[run.ID]
@@ -112,7 +113,9 @@ func (s *Store) record(ctx context.Context, tx *sql.Tx, reports []Report, rows m
 		case row.state == Running && status.Result == "":
 			alike[status] = append(alike[status], run.ID)
 		case row.state == Running:
-			run.cancelled = row.cancelled || report.Cancelled
+			if run.cancelled = row.cancelled || report.Cancelled; run.cancelled {
+				cancelled = append(cancelled, run.ID)
+			}
 			endings = append(endings, ending{run: run, status: status, retry: true})
 		case row.state == Over && row.inLane && status.Result != "" && !status.Lingers:
 			returned = append(returned, run)
@@ -123,6 +126,9 @@ func (s *Store) record(ctx context.Context, tx *sql.Tx, reports []Report, rows m
 		return err
 	}
 	if err := s.writeStatuses(ctx, tx, alike); err != nil {
+		return err
+	}
+	if err := execIn(ctx, tx, "UPDATE job_instance"+s.byID()+" SET cancel_requested = 1 WHERE id IN", cancelled); err != nil {
 		return err
 	}
 	if err := s.leaveLanes(ctx, tx, returned); err != nil {

@@ -26,8 +26,8 @@ CREATE TABLE IF NOT EXISTS schedule (
   resume_at     DATETIME(3)  NULL,
   -- An edit makes definition differ from checked, so an index finds edited rows
   -- with no trigger, no timestamp and no scan.
-  checked       CHAR(64)     NOT NULL DEFAULT '',
-  definition    CHAR(64) AS (SHA2(CONCAT_WS(',', QUOTE(name), QUOTE(cron), QUOTE(job_key), QUOTE(params), enabled,
+  checked       VARCHAR(64)  NOT NULL DEFAULT '',
+  definition    VARCHAR(64) AS (SHA2(CONCAT_WS(',', QUOTE(name), QUOTE(cron), QUOTE(job_key), QUOTE(params), enabled,
                   QUOTE(timezone), QUOTE(cron_dialect), QUOTE(calendar), QUOTE(overlap), QUOTE(misfire),
                   IFNULL(timeout_s, 0), max_attempts, IFNULL(retry_delay_s, -1), QUOTE(run_after)), 256)) STORED,
   edited        TINYINT AS (checked <> definition) STORED,
