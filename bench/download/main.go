@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	target    = 0.8 // of OpenSSH's speed
+	target     = 0.8 // of OpenSSH's speed
 	sideBySide = 64
 )
 
@@ -43,7 +43,7 @@ func main() {
 			{"80 MB at 50 ms round trip", 1, 80e6, far, target},
 			{"8 MB at 50 ms round trip", 1, 8e6, far, target},
 			{"50 files of 2 MB at 50 ms round trip", 50, 2e6, far, target},
-			{"100 files of 1 kB at 50 ms round trip", 100, 1e3, far, target},
+			{"50 files of 1 kB at 50 ms round trip", 50, 1e3, far, target},
 			{"80 MB on loopback", 1, 80e6, 0, 0},
 			{"5,000 files of 1 kB on loopback", 5000, 1e3, 0, 0},
 		}

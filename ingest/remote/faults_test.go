@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,7 +33,7 @@ func eachProxied(t *testing.T, timeout time.Duration, test func(t *testing.T, s 
 				known, err := os.ReadFile(settings.KnownHosts)
 				must(t, err)
 				_, key, _ := strings.Cut(string(known), " ")
-				must(t, os.WriteFile(settings.KnownHosts, []byte(proxy.Addr+" "+key), 0o600))
+				must(t, os.WriteFile(settings.KnownHosts, []byte(proxy.Addr+" "+key), 0o600)) //nolint:gosec // a temporary folder
 			}
 			test(t, site{Server: open(t, settings), dir: root}, proxy)
 		})
@@ -147,6 +148,24 @@ func TestAnAbortedFTPTransferIsNotTheEndOfTheFile(t *testing.T) {
 	}))))
 	if !bytes.Equal(got.Bytes(), want) {
 		t.Errorf("got %d bytes of %d", got.Len(), len(want))
+	}
+}
+
+func TestWhatTheAccountMayNotSeeIsAnErrorAndNotAnEmptyMatch(t *testing.T) {
+	t.Parallel()
+	for kind, start := range map[string]starter{
+		"sftp listing": openSSH("ForceCommand internal-sftp -P readdir"),
+		"ftp listing":  vsftpd(testbed.FTPOptions{Config: []string{"dirlist_enable=NO"}}),
+		"ftp sizes":    vsftpd(testbed.FTPOptions{Config: []string{"cmds_denied=SIZE"}}),
+	} {
+		t.Run(kind, func(t *testing.T) {
+			settings, root := start(t)
+			s := site{Server: open(t, settings), dir: root}
+			s.put(t, "a.csv", nil)
+			if _, err := remote.Glob(t.Context(), s, "*.csv"); !errors.Is(err, fs.ErrPermission) {
+				t.Errorf("got %v", err)
+			}
+		})
 	}
 }
 

@@ -91,39 +91,49 @@ func (s *ftpSession) absolute(name string) string {
 	return path.Join(s.home, name)
 }
 
-func (s *ftpSession) stat(name string) (File, error) {
+func (s *ftpSession) stat(name string) (f File, err error) {
 	name = s.absolute(name)
-	size, err := s.conn.FileSize(name)
-	if err == nil {
-		modified, err := s.conn.GetTime(name)
-		if replyCode(err) != ftp.StatusFileUnavailable {
-			return File{Size: size, ModTime: modified}, err
-		}
-	} else if replyCode(err) != ftp.StatusFileUnavailable {
-		return File{}, err
+	if f.Size, err = s.conn.FileSize(name); err == nil {
+		f.ModTime, err = s.conn.GetTime(name)
 	}
-	return File{IsDir: true}, s.enter(name)
+	if replyCode(err) != ftp.StatusFileUnavailable {
+		return f, err
+	}
+	asFolder := s.conn.ChangeDir(name)
+	if replyCode(asFolder) == ftp.StatusFileUnavailable {
+		return File{}, unavailable(err)
+	}
+	return File{IsDir: true}, asFolder
 }
 
-// enter changes folder. FTP has one reply for a missing path and a forbidden one.
-func (s *ftpSession) enter(dir string) error {
-	err := s.conn.ChangeDir(dir)
-	if replyCode(err) == ftp.StatusFileUnavailable {
+// unavailable reads a 550, FTP's one code for a missing path and a forbidden one.
+func unavailable(err error) error {
+	switch {
+	case replyCode(err) != ftp.StatusFileUnavailable:
+		return err
+	case strings.Contains(strings.ToLower(err.Error()), " denied"):
+		return fmt.Errorf("%w (%w)", fs.ErrPermission, err)
+	default:
 		return fmt.Errorf("%w, or the account may not see it", fs.ErrNotExist)
 	}
-	return err
 }
 
 // list asks only for names. LIST has no standard form, its times are rounded and
 // in an unknown zone, and the library drops the lines that it cannot parse.
 func (s *ftpSession) list(dir string) ([]entry, error) {
 	// Entering the folder shows whether it exists, and keeps the server from reading its name as a wildcard.
-	if err := s.enter(s.absolute(dir)); err != nil {
-		return nil, err
+	if err := s.conn.ChangeDir(s.absolute(dir)); err != nil {
+		return nil, unavailable(err)
 	}
 	names, err := s.conn.NameList("")
 	if replyCode(err) != 0 && strings.Contains(strings.ToLower(err.Error()), "no files found") {
 		return nil, nil
+	}
+	if replyCode(err) == ftp.StatusFileUnavailable {
+		return nil, fmt.Errorf("%w (%w)", fs.ErrPermission, err)
+	}
+	if err != nil {
+		return nil, err
 	}
 	var entries []entry
 	for _, name := range names {
@@ -131,7 +141,7 @@ func (s *ftpSession) list(dir string) ([]entry, error) {
 			entries = append(entries, entry{File: File{Path: name}})
 		}
 	}
-	return entries, err
+	return entries, nil
 }
 
 func (s *ftpSession) read(name string, offset, size int64, w io.Writer) error {

@@ -26,7 +26,7 @@ func check(t *testing.T, settings remote.Settings) error {
 
 func keygen(t *testing.T, args ...string) string {
 	t.Helper()
-	out, err := exec.CommandContext(t.Context(), "ssh-keygen", args...).Output()
+	out, err := exec.CommandContext(t.Context(), "ssh-keygen", args...).Output() //nolint:gosec // the test's own keys
 	must(t, err)
 	return string(out)
 }
@@ -57,7 +57,7 @@ func TestAnyOneOfTheServersHostKeysIsEnough(t *testing.T) {
 
 		key, err := os.ReadFile(public)
 		must(t, err)
-		must(t, os.WriteFile(sshd.KnownHosts, []byte("["+strings.Replace(sshd.Addr, ":", "]:", 1)+" "+string(key)), 0o600))
+		must(t, os.WriteFile(sshd.KnownHosts, []byte("["+strings.Replace(sshd.Addr, ":", "]:", 1)+" "+string(key)), 0o600)) //nolint:gosec // a temporary folder
 		keygen(t, "-H", "-f", sshd.KnownHosts)
 		must(t, check(t, remote.Settings{URL: sshd.URL(), KeyFile: sshd.KeyFile, KnownHosts: sshd.KnownHosts}))
 	}

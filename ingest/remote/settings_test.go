@@ -6,6 +6,7 @@ import (
 )
 
 func TestBadSettingsNameTheirKeyAndHideThePassword(t *testing.T) {
+	//nolint:gosec // a made-up password
 	for _, c := range []struct {
 		Settings
 		want string

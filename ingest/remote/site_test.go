@@ -27,14 +27,18 @@ func kinds() map[string]starter {
 			root := t.TempDir()
 			return remote.Settings{URL: "file://" + root}, root
 		},
-		"openssh": func(t *testing.T) (remote.Settings, string) {
-			s, root := testbed.SSHD(t), t.TempDir()
-			return remote.Settings{URL: s.URL() + root, KeyFile: s.KeyFile, KnownHosts: s.KnownHosts}, root
-		},
+		"openssh": openSSH(),
 		"sftp with short reads and keyboard-interactive": inProcess(sftpserve.Options{MaxRead: 16 << 10, Interactive: true}),
 		"ftp":           vsftpd(testbed.FTPOptions{}),
 		"ftps":          vsftpd(testbed.FTPOptions{TLS: true}),
 		"implicit ftps": vsftpd(testbed.FTPOptions{TLS: true, Config: []string{"implicit_ssl=YES"}}),
+	}
+}
+
+func openSSH(config ...string) starter {
+	return func(t *testing.T) (remote.Settings, string) {
+		s, root := testbed.SSHD(t, config...), t.TempDir()
+		return remote.Settings{URL: s.URL() + root, KeyFile: s.KeyFile, KnownHosts: s.KnownHosts}, root
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-const token = "0a1b2c3d4e5f-token"
+const token = "0a1b2c3d4e5f-token" //nolint:gosec // made up
 
 type received struct {
 	*http.Request
@@ -190,7 +190,8 @@ func TestAMessageSaysWhatWhenWhyAndWhere(t *testing.T) {
 	late := failure("waiting for hw4g")
 	late.Event, late.State, late.Count = Overdue, "running", 3
 	m := Target{ConsoleURL: "https://ops.example.com/cron/"}.compose([]Notice{
-		{Event: Recovered, Schedule: "rollup"}, late,
+		{Event: Recovered, Schedule: "rollup"},
+		late,
 		{Event: TaskFinished, Message: "no good rows", Task: &Task{ID: "t1", UserID: "u1", BusinessType: "products", Status: "fail"}},
 	}, shanghai())
 	want := `[schedulerd] rollup is valid again

@@ -101,7 +101,7 @@ func (s *SSHServer) writeKeys(ctx context.Context, dir string) error {
 		return err
 	}
 	s.Fingerprint = ssh.FingerprintSHA256(key)
-	return os.WriteFile(s.KnownHosts, []byte(knownhosts.Line([]string{s.Addr}, key)+"\n"), 0o600)
+	return os.WriteFile(s.KnownHosts, []byte(knownhosts.Line([]string{s.Addr}, key)+"\n"), 0o600) //nolint:gosec // the caller's folder
 }
 
 // URL is the server's address as the config spells it.
