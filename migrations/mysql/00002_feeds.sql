@@ -6,7 +6,7 @@ CREATE TABLE IF NOT EXISTS ingest_file (
   scheduled_at   DATETIME(3)  NOT NULL,
   feed           VARCHAR(190) NOT NULL,
   source         VARCHAR(190) NOT NULL,
-  -- loaded; refused (reported and not loaded); in_doubt (the commit in another database went unconfirmed)
+  -- loaded; seen (again, under a new time); refused; in_doubt (a commit in another database is unconfirmed)
   state          VARCHAR(16)  NOT NULL,
   path           TEXT         NOT NULL,
   size           BIGINT       NOT NULL,

@@ -1,0 +1,164 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/schedulerd/ingest/remote"
+	"example.com/schedulerd/ingest/table"
+)
+
+// A source is a binding within a run.
+type source struct {
+	*binding
+	r      *feedRun
+	server remote.Server
+	byHand bool
+	// pattern is the path with its dates filled in, and date is the one that it shows, if any.
+	pattern string
+	date    time.Time
+	// rejectsKept is the last line of each file that has been kept as bad, should the load be repeated.
+	rejectsKept map[string]int
+}
+
+func (r *feedRun) newSource(ctx context.Context, settings Source, t *table.Table) (s *source, err error) {
+	dated := template(settings.Path)
+	s = &source{r: r, byHand: r.byHand(settings.Name), pattern: dated.Expand(r.at), date: dated.Date(r.at), rejectsKept: map[string]int{}}
+	if s.byHand {
+		s.pattern = r.req.File
+	}
+	r.board.update(settings.Name, func(summary *SourceSummary) { summary.File = s.pattern })
+	if s.binding, err = r.bind(ctx, settings, t, r.at); err != nil {
+		return nil, err
+	}
+	s.server, err = r.server(settings)
+	return s, err
+}
+
+func (s *source) deadline() time.Time { return s.r.started.Add(*s.Wait) }
+
+func (s *source) pollInterval() time.Duration {
+	return min(max(*s.Wait/100, 100*time.Millisecond), 15*time.Second)
+}
+
+func (s *source) hasWildcard() bool { return !s.byHand && remote.HasWildcard(s.pattern) }
+
+// A lateError says why a source's files cannot be read yet.
+type lateError struct {
+	reason string
+	absent bool // there is no file at all
+}
+
+func (e *lateError) Error() string { return e.reason }
+
+// await looks until the source has files, or until its deadline. They are in name order.
+// An optional source with no file gets none, and no error.
+func (s *source) await(ctx context.Context) ([]remote.File, error) {
+	if s.byHand {
+		file, err := s.server.Stat(ctx, filepath.Base(s.r.req.File))
+		return []remote.File{file}, err
+	}
+	defer s.r.board.wait(s.Name, "")
+	for looks := 0; ; looks++ {
+		files, err := s.look(ctx)
+		late, isLate := errors.AsType[*lateError](err)
+		left := time.Until(s.deadline())
+		switch {
+		case !isLate && !errors.Is(err, remote.ErrUnreachable):
+			return files, err
+		case left > 0:
+		case isLate && late.absent && *s.Optional:
+			s.r.board.conclude(s.Name, Absent, late.reason)
+			return nil, nil
+		case *s.Wait > 0:
+			return nil, fmt.Errorf("%w, after waiting %s", err, *s.Wait)
+		default:
+			return nil, err
+		}
+		if looks == 0 {
+			s.r.run.Log.InfoContext(ctx, "waiting", "source", s.Name, "until", s.deadline().In(s.r.at.Location()).Format(time.RFC3339), "reason", err)
+			s.r.board.wait(s.Name, path.Base(s.pattern))
+			s.r.saveStatus(ctx, s.Name, s.r.board.conclude(s.Name, Waiting, err.Error()))
+		}
+		if err := pause(ctx, min(left, s.pollInterval())); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// look lists the files that the source would load now.
+func (s *source) look(ctx context.Context) ([]remote.File, error) {
+	files, err := remote.Glob(ctx, s.server, s.pattern)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, &lateError{absent: true, reason: fmt.Sprintf("server %s has no file %s (%v)", s.Server, s.pattern, err)}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("server %s: %w", s.Server, err)
+	}
+	if files = s.withoutMarkers(files); len(files) == 0 {
+		return nil, &lateError{absent: true, reason: fmt.Sprintf("server %s has no file %s", s.Server, s.pattern)}
+	}
+	slices.SortFunc(files, func(a, b remote.File) int { return compareNames(a.Path, b.Path) })
+	if s.Pick == PickNewest {
+		files = files[len(files)-1:]
+	}
+	newest := slices.MaxFunc(files, func(a, b remote.File) int { return a.ModTime.Compare(b.ModTime) })
+	if age := s.r.at.Sub(newest.ModTime); *s.MaxAge > 0 && age > *s.MaxAge {
+		return nil, &lateError{reason: fmt.Sprintf("the newest file, %s, is %s old, and max_age is %s", newest.Name(), age.Round(time.Second), *s.MaxAge)}
+	}
+	if s.Mode == table.Snapshot {
+		return files, s.checkMarkers(ctx, files)
+	}
+	return files, nil
+}
+
+// marker is the path of the file whose presence says that a file is complete.
+func (s *source) marker(file remote.File) string {
+	name := file.Name()
+	marker := strings.NewReplacer("{file}", name, "{stem}", strings.TrimSuffix(name, path.Ext(name))).Replace(template(s.DoneFile).Expand(s.r.at))
+	if path.IsAbs(marker) {
+		return marker
+	}
+	return path.Join(path.Dir(file.Path), marker)
+}
+
+// withoutMarkers drops the done files that a wildcard has matched.
+func (s *source) withoutMarkers(files []remote.File) []remote.File {
+	if s.DoneFile == "" {
+		return files
+	}
+	markers := map[string]bool{}
+	for _, file := range files {
+		markers[s.marker(file)] = true
+	}
+	return slices.DeleteFunc(files, func(file remote.File) bool { return markers[path.Clean(file.Path)] })
+}
+
+// compareNames orders names as people do: part9 comes before part10.
+func compareNames(a, b string) int {
+	digits := func(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789")) }
+	for x, y := a, b; x != "" && y != ""; {
+		m, n := digits(x), digits(y)
+		p, q := x[:1], y[:1]
+		if m > 0 && n > 0 {
+			p, q = strings.TrimLeft(x[:m], "0"), strings.TrimLeft(y[:n], "0")
+		} else {
+			m, n = 1, 1
+		}
+		if order := cmp.Or(cmp.Compare(len(p), len(q)), strings.Compare(p, q)); order != 0 {
+			return order
+		}
+		if x, y = x[m:], y[n:]; (x == "") != (y == "") {
+			return cmp.Compare(len(x), len(y))
+		}
+	}
+	return strings.Compare(a, b)
+}

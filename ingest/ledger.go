@@ -1,0 +1,160 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"time"
+
+	"crypto/rand"
+
+	"example.com/schedulerd/internal/sqldb"
+)
+
+// state is ingest_file.state.
+type state string
+
+const (
+	loaded     state = "loaded"
+	seenBefore state = "seen"     // a loaded file under a new time, noted so that it is not downloaded again
+	refused    state = "refused"  // reported, and not loaded
+	inDoubt    state = "in_doubt" // its commit in another database has not been confirmed
+)
+
+// An entry is a row of the ledger, ingest_file.
+type entry struct {
+	id, run                       int64
+	state                         state
+	load, path, pattern           string
+	hash, configHash              string
+	size, read, scopeRows         int64
+	modifiedAt, date, scheduledAt time.Time
+}
+
+func entries(ctx context.Context, q sqldb.Querier, where string, args ...any) ([]entry, error) {
+	found, err := sqldb.Collect(ctx, q, func(row sqldb.Row) (e entry, err error) {
+		err = row.Scan(&e.id, &e.run, &e.state, &e.load, &e.path, &e.pattern, &e.hash, &e.configHash, &e.size, &e.read, &e.scopeRows,
+			sqldb.Into(&e.modifiedAt), sqldb.Into(&e.date), sqldb.Into(&e.scheduledAt))
+		return e, err
+	}, `SELECT id, run_id, state, load_id, path, pattern, hash, config_hash, size, rows_read, scope_rows, modified_at, file_date, scheduled_at
+		FROM ingest_file WHERE `+where, args...)
+	if err != nil {
+		return nil, fmt.Errorf("read ingest_file: %w", err)
+	}
+	slices.SortFunc(found, func(a, b entry) int { return cmp.Compare(a.id, b.id) })
+	return found, nil
+}
+
+// lastLoad lists the files that the source last loaded into its scope, in name order.
+func (s *source) lastLoad(ctx context.Context, q sqldb.Querier) ([]entry, error) {
+	return entries(ctx, q, `source = ? AND load_id = (SELECT load_id FROM ingest_file
+		WHERE feed = ? AND source = ? AND scope_hash = ? AND state IN (?, ?) ORDER BY id DESC LIMIT 1)`,
+		s.Name, s.r.req.Feed, s.Name, s.scopeHash, loaded, inDoubt)
+}
+
+func loadSize(ctx context.Context, q sqldb.Querier, load string) (files int, err error) {
+	err = q.QueryRowContext(ctx, "SELECT COUNT(*) FROM ingest_file WHERE load_id = ?", load).Scan(&files)
+	return files, err
+}
+
+func (p *part) nameHash() string { return digest(p.source.r.req.Feed, p.source.Name, p.path()) }
+
+// lastByName gives the latest entry for each of some files that has one.
+func (s *source) lastByName(ctx context.Context, parts []*part) (map[string]entry, error) {
+	last := map[string]entry{}
+	for chunk := range slices.Chunk(parts, 200) {
+		var hashes []any
+		for _, p := range chunk {
+			hashes = append(hashes, p.nameHash())
+		}
+		found, err := entries(ctx, s.r.main, "name_hash IN ("+sqldb.Marks(len(hashes))+")", hashes...)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range found {
+			last[e.path] = e
+		}
+	}
+	return last, nil
+}
+
+// kin lists the loads of a file's name or of its bytes, the latest first. The bytes count
+// under the same settings too, so that renaming a feed or a source doubles nothing.
+func (s *source) kin(ctx context.Context, q sqldb.Querier, p *part) ([]entry, error) {
+	kin, err := entries(ctx, q, `state IN (?, ?) AND id IN (SELECT id FROM (
+		SELECT id FROM ingest_file WHERE name_hash = ? UNION ALL
+		SELECT id FROM ingest_file WHERE hash = ? AND rows_read > 0 AND (feed = ? AND source = ? OR config_hash = ? AND path = ?)) found)`,
+		loaded, inDoubt, p.nameHash(), p.hash, s.r.req.Feed, s.Name, s.configHash, p.path())
+	slices.Reverse(kin)
+	return kin, err
+}
+
+// isFile reports whether the entry is of this very file, as far as a listing can tell.
+func (e entry) isFile(p *part) bool {
+	return e.path == p.path() && e.size == p.file.Size && e.modifiedAt.Equal(p.file.ModTime.Truncate(time.Millisecond))
+}
+
+// stillStands reports whether loading the part would repeat the entry's load.
+func (e entry) stillStands(p *part) bool {
+	return e.state == loaded && !p.source.byHand && e.isFile(p) && e.configHash == p.source.configHash
+}
+
+// hasName reports whether the entry has a part's name. A file given by hand may lie in any folder.
+func (e entry) hasName(p *part) bool {
+	return e.path == p.path() || (e.pattern == "" || p.source.byHand) && path.Base(e.path) == p.file.Name()
+}
+
+// isOlder reports whether some files are older than those of a load: by the date in the
+// path, else by name, and then by time.
+func isOlder(parts []*part, load []entry) bool {
+	s, first := parts[0].source, load[0]
+	if !s.date.IsZero() && !first.date.IsZero() && !s.date.Equal(first.date) {
+		return s.date.Before(first.date)
+	}
+	if s.byHand {
+		return false
+	}
+	// Names say nothing across a change of the path, and a snapshot may come in fewer parts.
+	if order := compareNames(parts[0].path(), first.path); order != 0 && first.pattern == s.Path {
+		return order < 0
+	}
+	ours := slices.MaxFunc(parts, func(a, b *part) int { return a.file.ModTime.Compare(b.file.ModTime) })
+	theirs := slices.MaxFunc(load, func(a, b entry) int { return a.modifiedAt.Compare(b.modifiedAt) })
+	return ours.file.ModTime.Before(theirs.modifiedAt)
+}
+
+func olderReason(p *part, last entry) string {
+	return fmt.Sprintf("%s is older than %s, which run %d loaded; it was not loaded, and --force loads it", p.file.Name(), last.path, last.run)
+}
+
+// newLoadID starts with the time, so that its index grows at one end.
+func newLoadID() string { return strconv.FormatInt(time.Now().UnixMilli(), 36) + rand.Text()[:16] }
+
+// record adds the files of one load to the ledger.
+func (r *feedRun) record(ctx context.Context, q sqldb.Querier, load string, state state, parts []*part, scopeRows int64) error {
+	for _, p := range parts {
+		s, pattern := p.source, p.source.Path
+		if s.byHand {
+			pattern = ""
+		}
+		values := append([]any{
+			r.run.ID, sqldb.At(r.at), r.req.Feed, s.Name, state, p.path(), p.file.Size, sqldb.At(p.file.ModTime), p.hash, p.encoding,
+			load, pattern, sqldb.At(s.date), p.nameHash(), s.scopeHash, s.configHash, scopeRows,
+		}, p.counts.values()...)
+		_, err := q.ExecContext(ctx, `INSERT INTO ingest_file (run_id, scheduled_at, feed, source, state, path, size, modified_at, hash, encoding,
+			load_id, pattern, file_date, name_hash, scope_hash, config_hash, scope_rows, `+countColumns+`, loaded_at)
+			VALUES (`+sqldb.Marks(len(values))+", "+sqldb.DialectOf(r.main).Now()+")", values...)
+		if err != nil {
+			return fmt.Errorf("record the file in ingest_file: %w", err)
+		}
+	}
+	return nil
+}
+
+func setState(ctx context.Context, q sqldb.Querier, load string, state state) error {
+	_, err := sqldb.Exec(ctx, q, "UPDATE ingest_file SET state = ? WHERE load_id = ?", state, load)
+	return err
+}
