@@ -39,7 +39,7 @@ func (l *Loader) bind(ctx context.Context, source Source, t *table.Table, at tim
 	if err != nil {
 		return nil, fmt.Errorf("stamp: %w", err)
 	}
-	target := convert.Target{Columns: t.Columns, Key: source.rowKey(), Zone: l.settings.Zone, Now: time.Now()}
+	target := convert.Target{Columns: t.Columns, Key: source.rowKey(), Zone: l.settings.Zone, Now: time.Now(), Sparse: source.Mode == table.Upsert}
 	for _, constant := range slices.Concat(b.scope, b.set) {
 		target.Filled = append(target.Filled, constant.Column)
 	}
