@@ -4,13 +4,18 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 )
 
-// sheetLastRow is where Excel's sheets end.
-const sheetLastRow = 1 << 20
+const (
+	// sheetLastRow is where Excel's sheets end.
+	sheetLastRow = 1 << 20
+	// sheetCellCost is what a cell counts for in bytes, apart from its text.
+	sheetCellCost = 16
+)
 
-// sheetSource streams one sheet of a workbook as typed records.
-type sheetSource struct {
+// sheetParser turns the XML of one sheet into typed records.
+type sheetParser struct {
 	book        *workbook
 	formats     []cellFormat
 	shared      *sharedStrings
@@ -19,19 +24,19 @@ type sheetSource struct {
 
 	line     int    // of the last row read
 	lastUsed int    // the last row that held a value
-	text     []byte // backs the cells of the current row
+	cells    []Cell // of the current row
+	text     []byte // backs them, from rowStart on
+	rowStart int
 	value    []byte // the current cell's <v>
 	expanded int64  // what the rows so far amount to, with shared strings and gaps filled in
-	err      error  // io.EOF after the last row
 }
 
-// openSheet starts reading the sheet that the format names, or the first visible one.
-func (f *File) openSheet(ctx context.Context) (source, error) {
+func (f *File) newSheetParser(ctx context.Context) (*sheetParser, error) {
 	book, err := openWorkbook(ctx, f.workbook, f.format.Sheet)
 	if err != nil {
 		return nil, err
 	}
-	s := &sheetSource{book: book, maxExpanded: f.maxUnpacked}
+	s := &sheetParser{book: book, maxExpanded: f.maxUnpacked}
 	if s.formats, err = readCellFormats(ctx, book.styles); err != nil {
 		return nil, err
 	}
@@ -46,21 +51,27 @@ func (f *File) openSheet(ctx context.Context) (source, error) {
 	return s, nil
 }
 
-func (s *sheetSource) next(record *Record) error {
-	if s.err != nil {
-		return s.err
+// fill replaces a batch's rows with the next ones.
+func (s *sheetParser) fill(batch *sheetBatch) {
+	*batch = sheetBatch{records: batch.records[:0], cells: batch.cells[:0], text: batch.text[:0]}
+	for batch.err == nil && !batch.full() {
+		if !s.xml.find("row") {
+			batch.err = s.finish()
+			break
+		}
+		s.text, s.rowStart = batch.text, len(batch.text)
+		s.readRow()
+		if batch.text, batch.err = s.text, s.xml.err; batch.err == nil {
+			start := len(batch.cells)
+			batch.cells = append(batch.cells, s.cells...)
+			batch.records = append(batch.records, Record{Line: s.line, Cells: slices.Clip(batch.cells[start:])})
+		}
 	}
-	if s.xml.find("row") {
-		s.readRow(record)
-		s.err = s.xml.err
-	} else {
-		s.err = s.finish()
-	}
-	return s.err
+	batch.done = s.xml.part.done
 }
 
 // finish reads to the very end of the part, since only there does its checksum show damage.
-func (s *sheetSource) finish() error {
+func (s *sheetParser) finish() error {
 	s.xml.skip()
 	if err := s.xml.end(); err != nil {
 		return err
@@ -74,9 +85,7 @@ func (s *sheetSource) finish() error {
 	return io.EOF
 }
 
-func (s *sheetSource) progress() (done, total int64) { return s.xml.part.done, s.xml.part.total }
-
-func (s *sheetSource) close() error {
+func (s *sheetParser) close() error {
 	s.xml.close()
 	return s.shared.close()
 }

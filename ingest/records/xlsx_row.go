@@ -25,10 +25,9 @@ const (
 	storedDate   = 'd'
 )
 
-func (s *sheetSource) readRow(record *Record) {
+func (s *sheetParser) readRow() {
 	s.readRowNumber()
-	s.text = s.text[:0]
-	cells := record.Cells[:0]
+	cells := s.cells[:0]
 	for column := -1; s.xml.find("c"); {
 		raw := s.readCellTag(column + 1)
 		column = raw.column
@@ -39,16 +38,15 @@ func (s *sheetSource) readRow(record *Record) {
 	if len(cells) > 0 {
 		s.lastUsed = s.line
 	}
-	*record = Record{Line: s.line, Cells: cells}
+	s.cells = cells
 
 	// A small file can repeat a long shared string, or leave wide gaps, without end.
-	const cellCost = 16
-	if s.expanded += int64(len(s.text) + cellCost*len(cells)); s.expanded > s.maxExpanded {
+	if s.expanded += int64(len(s.text) - s.rowStart + sheetCellCost*len(cells)); s.expanded > s.maxExpanded {
 		s.xml.fail(unpacksTooFar(s.maxExpanded))
 	}
 }
 
-func (s *sheetSource) readRowNumber() {
+func (s *sheetParser) readRowNumber() {
 	line := s.line + 1
 	for rest := s.xml.attributes; len(rest) > 0; {
 		var key, value []byte
@@ -63,7 +61,7 @@ func (s *sheetSource) readRowNumber() {
 	s.line = line
 }
 
-func (s *sheetSource) readCellTag(column int) rawCell {
+func (s *sheetParser) readCellTag(column int) rawCell {
 	raw, style := rawCell{column: column, kind: storedNumber}, 0
 	for rest := s.xml.attributes; len(rest) > 0; {
 		var key, value []byte
@@ -88,11 +86,11 @@ func (s *sheetSource) readCellTag(column int) rawCell {
 }
 
 // place puts a cell in its column, after blanks for the columns that the sheet leaves out.
-func (s *sheetSource) place(cells []Cell, column int, cell Cell) []Cell {
+func (s *sheetParser) place(cells []Cell, column int, cell Cell) []Cell {
 	switch {
 	case column >= MaxFields:
 		s.xml.fail(limitError("row %d has over %d columns, which is the limit", "第 %d 行超过 %d 列上限", s.line, MaxFields))
-	case len(s.text) > MaxRecordBytes:
+	case len(s.text)-s.rowStart > MaxRecordBytes:
 		s.xml.fail(hugeCell())
 	case column >= len(cells):
 		for len(cells) < column {
@@ -108,7 +106,7 @@ func (s *sheetSource) place(cells []Cell, column int, cell Cell) []Cell {
 }
 
 // readCell consumes a cell's element, and adds its text to the row's.
-func (s *sheetSource) readCell(raw rawCell) Cell {
+func (s *sheetParser) readCell(raw rawCell) Cell {
 	start := len(s.text)
 	s.value = s.value[:0]
 	for s.xml.child() {
@@ -135,7 +133,7 @@ func (s *sheetSource) readCell(raw rawCell) Cell {
 	return cell
 }
 
-func (s *sheetSource) appendValue(raw rawCell) (kind Kind) {
+func (s *sheetParser) appendValue(raw rawCell) (kind Kind) {
 	if raw.kind == storedText && raw.hasValue {
 		s.text = appendUnescaped(s.text, s.value)
 		return Text
@@ -166,12 +164,12 @@ func (s *sheetSource) appendValue(raw rawCell) (kind Kind) {
 
 // isPlaceholder knows what libraries that cannot calculate store for a formula: nothing, a zero with
 // a request to recalculate (XlsxWriter), or a zero spelt as no spreadsheet does (POI's streaming writer).
-func (s *sheetSource) isPlaceholder(raw rawCell, value []byte) bool {
+func (s *sheetParser) isPlaceholder(raw rawCell, value []byte) bool {
 	zero := string(value) == "0.0" || string(value) == "0" && s.book.uncalculated
 	return len(value) == 0 || zero && raw.kind == storedNumber
 }
 
-func (s *sheetSource) appendShared(index int) {
+func (s *sheetParser) appendShared(index int) {
 	if index < 0 || index >= s.shared.count {
 		s.xml.damaged(fmt.Sprintf("refers in row %d to a text that is missing", s.line))
 		return

@@ -7,10 +7,12 @@ func appendCell(dst []byte, cell *Cell, textColumn bool) []byte {
 	value := cell.Value
 	switch cell.Kind {
 	case Number, Float:
-		if n, ok := parseNumber(value); ok && cell.Kind == Float {
-			return appendValue(dst, formatGeneral.style(cell.Bad), "", value)
-		} else if ok && n.exact() {
-			return appendValue(dst, n.format().style(cell.Bad), "", value)
+		if n, ok := parseNumber(value); ok && (cell.Kind == Float || n.exact()) {
+			format := n.format(cell.Kind)
+			if cell.Bad && textColumn {
+				format = formatText // for the correction that is typed over it
+			}
+			return appendValue(dst, format.style(cell.Bad), "", value)
 		}
 	case Date:
 		if serial, format, ok := parseDate(value); ok {

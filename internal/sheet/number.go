@@ -64,9 +64,12 @@ func (n number) exact() bool {
 }
 
 // format shows the number as it is spelt. General would turn a long one into 1.23E+11.
-func (n number) format() numberFormat {
+func (n number) format(kind Kind) numberFormat {
 	const longestGeneral = 11
-	if n.exponent || len(n.fraction) > maxDecimals || len(n.fraction) == 0 && len(n.whole) <= longestGeneral {
+	switch {
+	case n.exponent, len(n.fraction) > maxDecimals, len(n.whole) > maxDigits:
+		return formatGeneral
+	case len(n.whole) <= longestGeneral && (len(n.fraction) == 0 || kind == Float):
 		return formatGeneral
 	}
 	return formatFixed + numberFormat(len(n.fraction))

@@ -32,6 +32,8 @@ var typedCells = []struct {
 	{sheet.Number, "00042", "text:00042", "@"},
 	{sheet.Number, "n/a", "text:n/a", "General"},
 	{sheet.Float, "1.5e-7", "number:1.5e-07", "General"},
+	{sheet.Float, "0.125", "number:0.125", "General"},
+	{sheet.Float, "8613800138000", "number:8613800138000", "0"},
 	{sheet.Float, "1e999", "text:1e999", "@"},
 	{sheet.Float, "NaN", "text:NaN", "General"},
 	{sheet.Date, "2026-03-04", "date:2026-03-04 00:00:00", `yyyy\-mm\-dd`},
