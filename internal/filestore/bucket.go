@@ -103,7 +103,7 @@ func (b *bucket) Open(ctx context.Context, key string) (*File, error) {
 		}
 		return nil, failed("read", key, err)
 	}
-	return &File{ReadSeekCloser: object, Size: info.Size}, nil
+	return &File{Content: object, Size: info.Size}, nil
 }
 
 func (b *bucket) Delete(ctx context.Context, key string) error {

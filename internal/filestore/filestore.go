@@ -31,8 +31,14 @@ type Store interface {
 
 // File is a stored file, open for reading.
 type File struct {
-	io.ReadSeekCloser
+	Content
 	Size int64
+}
+
+// Content is an *os.File, or something that reads like one.
+type Content interface {
+	io.ReadSeekCloser
+	io.ReaderAt
 }
 
 // Entry is a listed file.

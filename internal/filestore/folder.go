@@ -84,7 +84,7 @@ func (f folder) Open(_ context.Context, key string) (*File, error) {
 		_ = file.Close()
 		return nil, failed("read", key, err)
 	}
-	return &File{ReadSeekCloser: file, Size: info.Size()}, nil
+	return &File{Content: file, Size: info.Size()}, nil
 }
 
 func (f folder) Delete(_ context.Context, key string) error {
