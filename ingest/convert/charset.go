@@ -1,11 +1,11 @@
 package convert
 
 import (
+	"encoding/binary"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/simplifiedchinese"
 )
@@ -78,20 +78,21 @@ func latin1Size(r rune) int {
 	return 0
 }
 
-// gbkCodes holds the two bytes of each character of GBK.
-var gbkCodes = sync.OnceValue(func() *[basicPlane]uint16 { return twoByteCodes(simplifiedchinese.GBK) })
-
-func twoByteCodes(enc encoding.Encoding) *[basicPlane]uint16 {
+// gbkCodes holds the two bytes of each character of MySQL's gbk.
+var gbkCodes = sync.OnceValue(func() *[basicPlane]uint16 {
 	var codes [basicPlane]uint16
-	encoder := enc.NewEncoder()
+	encoder := simplifiedchinese.GBK.NewEncoder()
 	src, dst := make([]byte, 0, utf8.UTFMax), make([]byte, utf8.UTFMax)
 	for r := range rune(basicPlane) {
-		if n, _, err := encoder.Transform(dst, utf8.AppendRune(src, r), true); err == nil && n == 2 {
-			codes[r] = uint16(dst[0])<<8 | uint16(dst[1])
+		n, _, err := encoder.Transform(dst, utf8.AppendRune(src, r), true)
+		code := binary.BigEndian.Uint16(dst)
+		addedByGB18030 := code == 0xA8BF || 0xA989 <= code && code <= 0xA995 || code >= 0xFE50
+		if err == nil && n == 2 && !addedByGB18030 {
+			codes[r] = code
 		}
 	}
 	return &codes
-}
+})
 
 func gbkSize(r rune) int {
 	if r < basicPlane && gbkCodes()[r] != 0 {
@@ -101,8 +102,17 @@ func gbkSize(r rune) int {
 }
 
 func gb2312Size(r rune) int {
-	if gbkSize(r) > 0 && gbkCodes()[r]>>8 >= 0xA1 && gbkCodes()[r]&0xFF >= 0xA1 || r == '・' {
+	// MySQL's gb2312 has the first two where its gbk has · and —.
+	if r == '・' || r == '―' {
 		return 2
+	} else if gbkSize(r) == 0 || r == '·' || r == '—' {
+		return 0
 	}
-	return 0
+	code := gbkCodes()[r]
+	addedByGBK := code>>8 < 0xA1 || code&0xFF < 0xA1 ||
+		0xA2A1 <= code && code <= 0xA2AA || 0xA6E0 <= code && code <= 0xA6F5 || 0xA8BB <= code && code <= 0xA8C0
+	if addedByGBK {
+		return 0
+	}
+	return 2
 }

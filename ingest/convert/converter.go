@@ -132,7 +132,7 @@ func (c *converter) isNull(text []byte, kind records.Kind) bool {
 		return false
 	}
 	for _, word := range c.nullValues {
-		if string(text) == word {
+		if len(text) == len(word) && (word == "" || text[0] == word[0]) && string(text) == word {
 			return true
 		}
 	}
@@ -152,7 +152,7 @@ func (c *converter) checkSheetCell(cell *records.Cell) Reason {
 		return Undecodable
 	case records.Number:
 		if len(cell.Text) > excelDigits && c.Type != Float && c.Type != Double {
-			if n, _ := plainNumber(cell.Text); len(n.whole) > excelDigits {
+			if n := new(number); n.readPlain(cell.Text) && len(n.whole) > excelDigits {
 				return LostDigits
 			}
 		}

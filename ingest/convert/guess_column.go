@@ -115,16 +115,17 @@ func (p *profile) isUnique(rows int) bool {
 
 func (t *trial) fits(text []byte, cell *records.Cell) bool {
 	value, reason := t.parse(&t.converter, text, cell)
+	var n number
 	switch {
 	case reason != accepted:
 		return false
 	case t.Type == Numeric:
-		n, _ := plainNumber(value)
+		n.readPlain(value)
 		t.whole, t.fraction = max(t.whole, len(n.whole)), max(t.fraction, len(n.fraction), t.writtenDecimals(text))
 	case t.Type == Bool:
 		return !isDigit(text[len(text)-1]) && len(text) > len("是")
 	case t.Type == DateTime || t.Type == Time:
-		n, _ := plainNumber(value[len(value)-len(".000000"):])
+		n.readPlain(value[len(value)-len(".000000"):])
 		t.fraction = max(t.fraction, len(n.fraction))
 		return t.Type == DateTime || slices.Contains(text, ':')
 	}

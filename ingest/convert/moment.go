@@ -105,6 +105,9 @@ func (s *scanner) yearFirstDate(m *moment) Reason {
 
 // after takes what follows a field: a separator, or its Chinese unit.
 func (s *scanner) after(unit string) bool {
+	if len(s.rest) > 1 && isDigit(s.rest[1]) && (s.char('-') || s.char('/')) {
+		return true
+	}
 	separated := s.separator()
 	if len(s.rest) > 0 && s.rest[0] == unit[0] && s.word(unit) {
 		s.spaces()
@@ -121,7 +124,7 @@ func (s *scanner) yearLastDate(m *moment, f *format) Reason {
 	second, secondNamed := s.dayOrMonth()
 	s.separator()
 	var digits int
-	if m.year, digits = s.number(); first < 0 || second < 0 || firstNamed && secondNamed || digits != 2 && digits != 4 {
+	if m.year, digits = s.number(); first < 0 || second < 0 || firstNamed && secondNamed || digits == 0 || digits == 3 || digits > 4 {
 		return NotDate
 	}
 	order := f.order

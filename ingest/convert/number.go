@@ -24,17 +24,19 @@ func cutDigits(text []byte) (digits, rest []byte) {
 	return text[:n], text[n:]
 }
 
-// plainNumber reads the spelling that programs write: -1234.50.
-func plainNumber(text []byte) (n number, ok bool) {
+// readPlain reads the spelling that programs write, -1234.50, and reports whether text has it.
+func (n *number) readPlain(text []byte) bool {
 	if n.negative = len(text) > 0 && text[0] == '-'; n.negative {
 		text = text[1:]
 	}
-	if n.whole, text = cutDigits(text); len(text) > 0 && text[0] == '.' {
-		n.fraction, text = cutDigits(text[1:])
+	whole, text := cutDigits(text)
+	var fraction []byte
+	if len(text) > 0 && text[0] == '.' {
+		fraction, text = cutDigits(text[1:])
 	}
-	ok = len(text) == 0 && len(n.whole)+len(n.fraction) > 0
+	n.whole, n.fraction = whole, fraction
 	n.trim()
-	return n, ok
+	return len(text) == 0 && len(whole)+len(fraction) > 0
 }
 
 func (n *number) trim() {

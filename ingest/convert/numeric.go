@@ -17,8 +17,11 @@ var (
 )
 
 func parseInteger(c *converter, text []byte, cell *records.Cell) ([]byte, Reason) {
-	n, reason := c.readNumber(text, cell)
-	switch {
+	if value, ok := storedInteger(text); ok && value <= c.integerLimit(false) {
+		return text, accepted
+	}
+	var n number
+	switch reason := c.readNumber(&n, text, cell); {
 	case reason == NotNumber:
 		return c.parseTruth(text)
 	case reason != accepted:
@@ -31,10 +34,19 @@ func parseInteger(c *converter, text []byte, cell *records.Cell) ([]byte, Reason
 	if value, ok := n.magnitude(); !ok || value > c.integerLimit(n.negative) {
 		return nil, OutOfRange
 	}
-	if len(text) == len(n.whole) && len(text) > 0 && &text[0] == &n.whole[0] {
-		return text, accepted
-	}
 	return c.keep(n.append(c.out[:0], 0))
+}
+
+// storedInteger reads the commonest case in one pass: digits with no sign or leading zero.
+func storedInteger(text []byte) (value uint64, ok bool) {
+	const safeDigits = 19
+	for _, b := range text {
+		if !isDigit(b) {
+			return 0, false
+		}
+		value = value*10 + uint64(b-'0')
+	}
+	return value, len(text) == 1 || len(text) > 1 && len(text) <= safeDigits && text[0] != '0'
 }
 
 func (c *converter) parseTruth(text []byte) ([]byte, Reason) {
@@ -68,8 +80,8 @@ func (c *converter) integerLimit(negative bool) uint64 {
 }
 
 func parseDecimal(c *converter, text []byte, cell *records.Cell) ([]byte, Reason) {
-	n, reason := c.readNumber(text, cell)
-	if reason != accepted {
+	var n number
+	if reason := c.readNumber(&n, text, cell); reason != accepted {
 		return nil, reason
 	}
 	if n.negative && c.Unsigned {
@@ -102,8 +114,8 @@ func fitsSQLite(n *number, scale int) bool {
 }
 
 func parseFloat(c *converter, text []byte, cell *records.Cell) ([]byte, Reason) {
-	n, reason := c.readNumber(text, cell)
-	if reason != accepted {
+	var n number
+	if reason := c.readNumber(&n, text, cell); reason != accepted {
 		return nil, reason
 	}
 	if n.negative && c.Unsigned {

@@ -30,6 +30,8 @@ type Reader struct {
 	// closed is set when the file's rows end in a delimiter. A row that has lost
 	// a field then still has enough, and must not pass for one that lacks the habit.
 	closed bool
+	// absent stands in for the cells that a short row lacks.
+	absent records.Cell
 	row    Row
 }
 
@@ -129,9 +131,8 @@ func (r *Reader) Next() (*Row, error) {
 	row := &r.row
 	row.Record, row.Problems = rec, row.Problems[:0]
 	r.checkShape(row)
-	var absent records.Cell
 	for i := range r.bindings {
-		b, cell := &r.bindings[i], &absent
+		b, cell := &r.bindings[i], &r.absent
 		if b.field < len(rec.Cells) {
 			cell = &rec.Cells[b.field]
 		}

@@ -79,11 +79,11 @@ func (c *converter) newBound(text string) (*bound, error) {
 		return nil, errors.New("the column does not hold numbers or dates; limit text with pattern, as in .{2,20}")
 	}
 	reader := converter{decimalMark: '.'}
-	n, reason := reader.readNumber([]byte(text), &records.Cell{Kind: records.Quoted})
-	if reason != accepted {
+	b := new(bound)
+	if reader.readNumber(&b.number, []byte(text), &records.Cell{Kind: records.Quoted}) != accepted {
 		return nil, fmt.Errorf("%q is not a number", text)
 	}
-	return &bound{number: n}, nil
+	return b, nil
 }
 
 // judge takes a value in stored form.
@@ -107,8 +107,8 @@ func (c *converter) compare(value []byte, b *bound) int {
 	} else if b.stored != nil {
 		return bytes.Compare(value, b.stored)
 	}
-	n, plain := plainNumber(value)
-	if !plain {
+	var n number
+	if !n.readPlain(value) {
 		// A float may have an exponent.
 		digits, negative := bytes.CutPrefix(value, []byte("-"))
 		n, _ = c.readDigits(digits, '.', 0)

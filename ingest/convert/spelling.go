@@ -24,12 +24,15 @@ func otherMark(mark byte) byte {
 }
 
 // readNumber reads a number in any usual spelling. Its digits lie in text or c.digits.
-func (c *converter) readNumber(text []byte, cell *records.Cell) (number, Reason) {
-	if c.decimalMark != ',' || cell.Kind == records.Number {
-		if n, ok := plainNumber(text); ok {
-			return n, accepted
-		}
+func (c *converter) readNumber(n *number, text []byte, cell *records.Cell) (reason Reason) {
+	if (c.decimalMark != ',' || cell.Kind == records.Number) && n.readPlain(text) {
+		return accepted
 	}
+	*n, reason = c.readSpelt(text, cell)
+	return reason
+}
+
+func (c *converter) readSpelt(text []byte, cell *records.Cell) (number, Reason) {
 	if c.Type != Float && c.Type != Double && roundedByExcel(text, cell) {
 		return number{}, LostDigits
 	}

@@ -18,6 +18,9 @@ const (
 )
 
 func parseDate(c *converter, text []byte, cell *records.Cell) ([]byte, Reason) {
+	if c.isStored(text) {
+		return text, accepted
+	}
 	var m moment
 	if reason := c.readMoment(&m, text, cell); reason != accepted {
 		return nil, reason
@@ -39,6 +42,25 @@ func parseDate(c *converter, text []byte, cell *records.Cell) ([]byte, Reason) {
 		return nil, HasTime
 	}
 	return c.keep(out)
+}
+
+// isStored is a short cut for the commonest case: a date that is in stored form already.
+func (c *converter) isStored(text []byte) bool {
+	withTime := c.Type == DateTime && c.Scale == 0 && len(text) == len(time.DateTime)
+	if !withTime && (c.Type != Date || len(text) != len(time.DateOnly)) || c.format.kind != usualSpellings {
+		return false
+	}
+	ok := text[4] == '-' && text[7] == '-'
+	pair := func(at int) int {
+		ok = ok && isDigit(text[at]) && isDigit(text[at+1])
+		return int(text[at]-'0')*10 + int(text[at+1]-'0')
+	}
+	m := moment{year: pair(0)*100 + pair(2), month: pair(5), day: pair(8)}
+	if withTime {
+		m.hour, m.minute, m.second = pair(11), pair(14), pair(17)
+		ok = ok && text[10] == ' ' && text[13] == ':' && text[16] == ':'
+	}
+	return ok && m.year > 0 && m.hour < 24 && m.exists()
 }
 
 func (c *converter) readMoment(m *moment, text []byte, cell *records.Cell) Reason {
@@ -162,8 +184,8 @@ func parseTime(c *converter, text []byte, cell *records.Cell) ([]byte, Reason) {
 }
 
 func parseYear(c *converter, text []byte, cell *records.Cell) ([]byte, Reason) {
-	n, reason := c.readNumber(bytes.TrimSuffix(text, []byte("年")), cell)
-	if reason != accepted || len(n.fraction) > 0 {
+	var n number
+	if c.readNumber(&n, bytes.TrimSuffix(text, []byte("年")), cell) != accepted || len(n.fraction) > 0 {
 		return nil, NotInteger
 	}
 	if year, ok := n.magnitude(); !ok || n.negative || year < firstYear || year > lastYear {

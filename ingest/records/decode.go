@@ -2,6 +2,8 @@ package records
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -17,30 +19,31 @@ const undecodable = 0xFF
 // used. Unless atEOF, it may leave an unfinished character or line.
 type decodeFunc func(dst, src []byte, atEOF bool) (decoded []byte, used int)
 
-// decodeUTF16 takes the position, 0 or 1, of each unit's low byte.
-func decodeUTF16(low int) decodeFunc {
-	return func(dst, src []byte, atEOF bool) ([]byte, int) {
-		unit := func(i int) rune { return rune(src[i+low]) | rune(src[i+1-low])<<8 }
-		i := 0
-		for ; i+2 <= len(src); i += 2 {
-			r := unit(i)
-			switch {
-			case !utf16.IsSurrogate(r):
-				dst = utf8.AppendRune(dst, r)
-			case i+4 > len(src) && !atEOF:
-				return dst, i
-			case i+4 <= len(src) && utf16.DecodeRune(r, unit(i+2)) != utf8.RuneError:
-				i += 2
-				dst = utf8.AppendRune(dst, utf16.DecodeRune(r, unit(i)))
-			default:
-				dst = append(dst, undecodable)
-			}
+func decodeUTF16LE(dst, src []byte, atEOF bool) ([]byte, int) { return decodeUTF16(dst, src, atEOF, 0) }
+
+func decodeUTF16BE(dst, src []byte, atEOF bool) ([]byte, int) { return decodeUTF16(dst, src, atEOF, 8) }
+
+// decodeUTF16 rotates each unit by swap bits to make it little-endian.
+func decodeUTF16(dst, src []byte, atEOF bool, swap int) ([]byte, int) {
+	unit := func(i int) rune { return rune(bits.RotateLeft16(binary.LittleEndian.Uint16(src[i:]), swap)) }
+	i := 0
+	for ; i+2 <= len(src); i += 2 {
+		switch r := unit(i); {
+		case !utf16.IsSurrogate(r):
+			dst = utf8.AppendRune(dst, r)
+		case i+4 > len(src) && !atEOF:
+			return dst, i
+		case i+4 <= len(src) && utf16.DecodeRune(r, unit(i+2)) != utf8.RuneError:
+			i += 2
+			dst = utf8.AppendRune(dst, utf16.DecodeRune(r, unit(i)))
+		default:
+			dst = append(dst, undecodable)
 		}
-		if atEOF && i < len(src) {
-			return append(dst, undecodable), len(src)
-		}
-		return dst, i
 	}
+	if atEOF && i < len(src) {
+		return append(dst, undecodable), len(src)
+	}
+	return dst, i
 }
 
 // decodeWith adapts a decoder of x/text, which writes U+FFFD for bad bytes.

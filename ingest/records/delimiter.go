@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // usualDelimiters has the least likely to occur in a value first, which
@@ -47,7 +48,7 @@ func (f *File) Delimiters() []string {
 
 // declaredDelimiter reads the sep= line that Excel honours.
 func (f *File) declaredDelimiter() string {
-	if match := sepLine.FindSubmatch(f.top[:min(len(f.top), 256)]); match != nil {
+	if match := sepLine.FindSubmatch(f.top[:min(len(f.top), 256)]); match != nil && utf8.Valid(match[1]) {
 		return Format{Delimiter: string(match[1])}.delimiter()
 	}
 	return ""
@@ -109,7 +110,7 @@ func (f *File) try(delimiter string) fit {
 // isTable tells a delimiter from a character that some values of a single
 // column have, given the records tried and whether the very first had it.
 func (a fit) isTable(total int, first bool) bool {
-	if slices.Contains(usualDelimiters, a.delimiter) {
+	if strings.ContainsAny(a.delimiter, strings.Join(usualDelimiters, "")) {
 		return first || a.rows > 1 && a.rows*2 > total
 	}
 	return a.rows*5 >= total*4 && (first && a.delimiter != "@" || a.rows > 1 && a.width > 2)

@@ -88,9 +88,9 @@ func (e textEncoding) decoder() decodeFunc {
 		}
 		return decodeGB18030
 	case utf16LEName:
-		return decodeUTF16(0)
+		return decodeUTF16LE
 	case utf16BEName:
-		return decodeUTF16(1)
+		return decodeUTF16BE
 	case utf32LEName:
 		return decodeWith(utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM))
 	case utf32BEName:

@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // Format holds the settings that say how a file is laid out. Its zero value
@@ -58,6 +59,9 @@ func (f Format) Validate() error {
 	}
 	if strings.ContainsAny(f.Delimiter, "\r\n") {
 		return errors.New("delimiter: a line end cannot separate fields")
+	}
+	if !utf8.ValidString(f.Delimiter) {
+		return fmt.Errorf("delimiter: %q is not UTF-8; fields are split after the file is decoded", f.Delimiter)
 	}
 	if q := f.quote(); q != 0 && strings.IndexByte(f.Delimiter, q) >= 0 {
 		return fmt.Errorf("delimiter: %q holds the quote character; set quote: none", f.Delimiter)
