@@ -37,7 +37,6 @@ linters:
             - "**/internal/sheet/*.go"
             - "**/internal/filestore/*.go"
             - "**/internal/notify/*.go"
-            - "**/internal/sftpserve/*.go"
             - "**/migrations/*.go"
             - "!$test"
           deny: &project
@@ -49,6 +48,7 @@ linters:
           files:
             - "**/ingest/convert/*.go"
             - "**/internal/store/*.go"
+            - "**/internal/sftpserve/*.go"
             - "!$test"
           deny: *project
           allow:

@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"io"
 
+	"example.com/schedulerd/internal/config"
+	"example.com/schedulerd/internal/daemon"
 	"example.com/schedulerd/registry"
 )
 
@@ -13,7 +17,34 @@ type app struct {
 	stderr     io.Writer
 	configPath string
 	json       bool
-	parsed     bool // the command line was understood
+	parsed     bool           // the command line was understood
+	daemon     *daemon.Daemon // once wired
 }
 
-func (a *app) close() error { return nil }
+// wire reads the config and wires the process, without touching the database.
+func (a *app) wire() (*daemon.Daemon, error) {
+	cfg, err := config.Load(a.configPath)
+	if err == nil {
+		a.daemon, err = daemon.New(cfg, daemon.Options{Extra: a.extra, Version: buildVersion(), Log: daemon.NewLog(a.stderr, cfg)})
+	}
+	if _, ok := errors.AsType[*config.Error](err); ok {
+		return nil, usage(err)
+	}
+	return a.daemon, err
+}
+
+// open is wire, with the database reached and migrated.
+func (a *app) open(ctx context.Context) (*daemon.Daemon, error) {
+	d, err := a.wire()
+	if err == nil {
+		_, err = d.Migrate(ctx)
+	}
+	return d, err
+}
+
+func (a *app) close() error {
+	if a.daemon == nil {
+		return nil
+	}
+	return a.daemon.Close()
+}

@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func daemonCommands(*app) []*cobra.Command { return nil }
+func daemonCommands(a *app) []*cobra.Command {
+	return []*cobra.Command{serveCommand(a), demoCommand(a), migrateCommand(a), checkCommand(a), jobsCommand(a), versionCommand(a)}
+}

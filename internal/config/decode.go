@@ -18,7 +18,9 @@ func decode[T any](d *document, target *T) error {
 		return nil
 	}
 	into := func(target *T) error {
-		return yaml.NodeToValue(d.root, target, yaml.Strict(), scalar(parseDuration), scalar(parseBool), scalar(parseInt))
+		// The parser has refused real duplicates; the decoder would also refuse a key that overrides a << merge.
+		return yaml.NodeToValue(d.root, target, yaml.Strict(), yaml.AllowDuplicateMapKey(),
+			scalar(parseDuration), scalar(parseBool), scalar(parseInt))
 	}
 	if err := into(target); err != nil {
 		return d.explainDecoding(err, func() error { return into(new(T)) })

@@ -94,6 +94,14 @@ func (l Location) Equal(other Location) bool {
 	return l.mysql.FormatDSN() == other.mysql.FormatDSN()
 }
 
+// Identity is the same for two logins to one database at one address.
+func (l Location) Identity() string {
+	if l.mysql == nil {
+		return l.String()
+	}
+	return "mysql://" + l.mysql.Addr + "/" + l.mysql.DBName
+}
+
 func (l Location) String() string {
 	if l.mysql == nil {
 		return "sqlite:" + l.path

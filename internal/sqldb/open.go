@@ -3,8 +3,11 @@ package sqldb
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"database/sql"
+	"database/sql/driver"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -71,9 +74,6 @@ func openSQLite(location Location, options Options) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := createPrivately(path); err != nil {
-		return nil, err
-	}
 	// SQLite's wait for a lock ignores the context, so ours is short and Retry repeats it.
 	busy := time.Second
 	query := url.Values{"_txlock": {"immediate"}, "_time_format": {"sqlite"}}
@@ -90,23 +90,40 @@ func openSQLite(location Location, options Options) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sql.OpenDB(connector), nil
+	return sql.OpenDB(privateConnector{connector, path}), nil
 }
 
-// createPrivately makes a missing database file, which SQLite would make readable by all.
-// It opens no file that exists: closing one would drop this process's locks on it.
+// A privateConnector makes a missing database file itself; SQLite would make it readable by all.
+type privateConnector struct {
+	driver.Connector
+	path string
+}
+
+func (c privateConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	if err := createPrivately(c.path); err != nil {
+		return nil, err
+	}
+	return c.Connector.Connect(ctx)
+}
+
+// createPrivately never has the file open under its real name: closing it there would
+// drop the locks that another connection of this process holds on it.
 func createPrivately(path string) error {
+	if _, err := os.Stat(path); !os.IsNotExist(err) {
+		return err
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o640) //nolint:gosec // the operator's own path
-	if os.IsExist(err) {
-		return nil
-	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".new")
 	if err != nil {
 		return err
 	}
-	return file.Close()
+	err = errors.Join(file.Chmod(0o640), file.Close())
+	if linkErr := os.Link(file.Name(), path); !os.IsExist(linkErr) {
+		err = errors.Join(err, linkErr)
+	}
+	return errors.Join(err, os.Remove(file.Name()))
 }
 
 // zoneName names a zone for the SQLite driver, which loads it again. A bare offset such
