@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"example.com/schedulerd/ingest/convert"
 )
@@ -32,8 +33,14 @@ func filledColumns(ctx context.Context, parts []*part) (names []string, err erro
 			add(constant.Column)
 		}
 	}
-	for _, name := range parts[0].source.rowKey() { // an empty file has no header to name them
+	first := parts[0].source
+	for _, name := range first.rowKey() { // an empty file has no header to name them
 		add(name)
+	}
+	for _, column := range first.table.Columns { // nor any column at all, and one is needed to count rows by
+		if _, scoped := lowerKeys(first.Scope)[strings.ToLower(column.Name)]; names == nil && !scoped && !strings.EqualFold(column.Name, first.Stamp) {
+			add(column.Name)
+		}
 	}
 	return names, nil
 }

@@ -80,7 +80,7 @@ func (e *eachLoad) unknown(ctx context.Context, files []remote.File) (parts []*p
 			return false
 		case last.state != refused:
 			return last.state != inDoubt
-		case e.r.req.Force || !e.hasWildcard() || last.scheduledAt.Equal(e.r.at.Truncate(time.Millisecond)):
+		case e.r.req.Force || !e.hasWildcard() || e.r.isScheduledAs(last):
 			return false // a retry must fail as the first attempt did
 		}
 		e.earlier = append(e.earlier, p.file.Name())
@@ -93,10 +93,10 @@ func (e *eachLoad) unknown(ctx context.Context, files []remote.File) (parts []*p
 }
 
 // reloads reports whether a file that was loaded is to be loaded again. Force never
-// makes a wildcard append all that it has ever matched.
+// makes a wildcard append all that it has ever matched, nor a repeated run append twice.
 func (e *eachLoad) reloads(last entry) bool {
 	if e.Mode == table.Append {
-		return e.r.req.Force && !e.hasWildcard()
+		return e.r.req.Force && !e.hasWildcard() && (e.r.run.Attempt == 1 || !e.r.isScheduledAs(last))
 	}
 	return e.r.req.Force || e.byHand || !e.hasWildcard() && last.configHash != e.configHash
 }

@@ -3,13 +3,12 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"path"
 	"slices"
 	"strconv"
 	"time"
-
-	"crypto/rand"
 
 	"example.com/schedulerd/internal/sqldb"
 )
@@ -96,6 +95,9 @@ func (s *source) kin(ctx context.Context, q sqldb.Querier, p *part) ([]entry, er
 func (e entry) isFile(p *part) bool {
 	return e.path == p.path() && e.size == p.file.Size && e.modifiedAt.Equal(p.file.ModTime.Truncate(time.Millisecond))
 }
+
+// isScheduledAs reports whether an entry may come from an earlier attempt at this run.
+func (r *feedRun) isScheduledAs(e entry) bool { return e.scheduledAt.Equal(r.at.Truncate(time.Millisecond)) }
 
 // stillStands reports whether loading the part would repeat the entry's load.
 func (e entry) stillStands(p *part) bool {

@@ -16,6 +16,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"example.com/schedulerd/ingest/remote"
 	"example.com/schedulerd/ingest/table"
 	"example.com/schedulerd/registry"
@@ -39,8 +41,12 @@ type Loader struct {
 	settings Settings
 	main     *sql.DB
 	// gates queue this process's loads of each table, so that they need no connection to wait.
-	gates map[tableRef]chan struct{}
+	gates map[tableRef]*semaphore.Weighted
+	// turns bounds the loads that hold a connection, and an index in memory.
+	turns *semaphore.Weighted
 }
+
+const mostTurns = 8
 
 type tableRef struct{ database, name string }
 
@@ -49,10 +55,10 @@ func (o Options) ref() tableRef { return tableRef{o.Database, o.Table} }
 // New returns a loader. It does no I/O.
 func New(s Settings) *Loader {
 	s.Zone, s.TempDir = cmp.Or(s.Zone, time.UTC), cmp.Or(s.TempDir, os.TempDir())
-	l := &Loader{settings: s, main: s.Databases[""], gates: map[tableRef]chan struct{}{}}
+	l := &Loader{settings: s, main: s.Databases[""], gates: map[tableRef]*semaphore.Weighted{}, turns: semaphore.NewWeighted(mostTurns)}
 	for _, feed := range s.Feeds {
 		for _, source := range feed.sources() {
-			l.gates[source.ref()] = make(chan struct{}, 1)
+			l.gates[source.ref()] = semaphore.NewWeighted(1)
 		}
 	}
 	return l

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
 	"example.com/schedulerd/ingest/table"
 	"example.com/schedulerd/internal/sqldb"
 )
@@ -15,11 +17,11 @@ import (
 // inTurn calls fn while no other load has the source's table. ledger reaches the main database.
 func (r *feedRun) inTurn(ctx context.Context, s *source, fn func(turn *table.Turn, ledger sqldb.Querier) error) error {
 	r.board.progress(s.Name, 0, "waiting for its turn at "+s.Table)
-	select {
-	case r.gates[s.ref()] <- struct{}{}:
-		defer func() { <-r.gates[s.ref()] }()
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	for _, gate := range []*semaphore.Weighted{r.gates[s.ref()], r.turns} {
+		if err := gate.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer gate.Release(1)
 	}
 	turn, err := s.table.TakeTurn(ctx)
 	if err != nil {
