@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/schedulerd/internal/web/api"
+	"example.com/schedulerd/internal/web/console"
 )
 
 const readyWithin = 2 * time.Second
@@ -17,7 +18,12 @@ func (s *Server) routes() (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
+	pages, err := console.New(console.Deps{Ops: o.Ops, Gate: s.gate, Prefix: prefix, Log: o.Log})
+	if err != nil {
+		return nil, err
+	}
 	mux := http.NewServeMux()
+	mux.Handle(prefix+"/", http.StripPrefix(prefix, pages))
 	// Probes and scrapers come straight to the node, so these answer with the prefix or without.
 	for _, base := range []string{"", prefix} {
 		mux.HandleFunc("GET "+base+"/healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
