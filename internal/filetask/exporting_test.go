@@ -79,7 +79,7 @@ func TestCellsKeepTheirTypes(t *testing.T) {
 	testbed.EachDatabase(t, func(t *testing.T, db testbed.Database) {
 		c := newCentre(t, db, exports).start()
 		testbed.Exec(t, c.db, `CREATE TABLE typed (code VARCHAR(9), formula TEXT, n INT, long_id BIGINT, price DECIMAL(6,2),
-			ratio FLOAT, bits BIT(9), day DATE, nothing INT, at DATETIME)`)
+			ratio FLOAT, bits BIT(9), day DATE, blank INT, at DATETIME)`)
 		testbed.Exec(t, c.db, `INSERT INTO typed VALUES ('007', '=1+1', -5, 1234567890123456789, 12.25, 0.1, 257, '2026-03-04', NULL, '2026-03-04 05:06:07')`)
 		var got []records.Cell
 		c.eachRecord(c.download(c.do(export("typed", ""))), func(r *records.Record) {

@@ -189,7 +189,7 @@ func TestSetTakesConstantsTheOwnerAndBusinessData(t *testing.T) {
 func TestKeysThatOnlyTheCollationEquatesDoNotOverwriteEachOther(t *testing.T) {
 	testbed.EachServer(t, func(t *testing.T, db testbed.Database) {
 		c := newCentre(t, db, products).start()
-		task := c.do(upload("products", productHeader+"a,first,1,\nA,same batch,1,\nb,first,1,\nc,first,1,\nB,later batch,1,\n"))
+		task := c.do(upload("products", productHeader+"a,first,1,1\nA,same batch,1,2\nb,first,1,3\nc,first,1,4\nB,later batch,1,5\n"))
 		c.wantEnding(task, completed, "3 imported, 2 rejected")
 		c.wantRows("SELECT sku, name FROM product ORDER BY id", "a|first", "b|first", "c|first")
 	})

@@ -52,10 +52,12 @@ func StartS3(t testing.TB) S3 {
 			t.Fatal(err)
 		}
 		args = append(args, fmt.Sprintf("-%s=%d", flag, port))
+		t.Cleanup(func() { removeSockets(port) })
 		s3.Addr = fmt.Sprintf("127.0.0.1:%d", port)
 	}
 	cmd := exec.CommandContext(context.Background(), weed, args...) //nolint:gosec // the test's own server
-	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir}
+	// A new master takes 15 s over each volume after its first, so one must do.
+	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "WEED_MASTER_VOLUME_GROWTH_COPY_1=1"}
 	server, err := StartProcess(cmd)
 	if err != nil {
 		t.Fatal(err)
@@ -65,6 +67,14 @@ func StartS3(t testing.TB) S3 {
 		t.Fatal(err)
 	}
 	return s3
+}
+
+// removeSockets removes what a killed server leaves beside a gRPC port, in a folder that no flag moves.
+func removeSockets(port int) {
+	left, _ := filepath.Glob(fmt.Sprintf("/tmp/seaweedfs-*-grpc-%d.sock", port))
+	for _, path := range left {
+		_ = os.Remove(path)
+	}
 }
 
 func (s S3) takesFiles(ctx context.Context) bool {
