@@ -3,7 +3,6 @@ package notify
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -126,7 +125,7 @@ func (m message) link(n Notice) string {
 	case m.console == "":
 		return ""
 	case n.Task != nil:
-		return m.console + "/tasks/" + url.PathEscape(n.Task.ID)
+		return m.console + "/tasks"
 	case n.RunID != 0:
 		return fmt.Sprintf("%s/runs/%d", m.console, n.RunID)
 	default:

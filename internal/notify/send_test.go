@@ -204,7 +204,7 @@ https://ops.example.com/cron/runs/7
 
 File task t1 (products, for u1) failed
 no good rows
-https://ops.example.com/cron/tasks/t1`
+https://ops.example.com/cron/tasks`
 	if diff := cmp.Diff(want, m.text(slackLimit, asIs)); diff != "" {
 		t.Error(diff)
 	}
