@@ -107,7 +107,7 @@ func surveySample(r *records.Reader, sheet bool) (sampleShape, error) {
 		} else if err != nil {
 			return s, err
 		}
-		if short = len(rec.Cells) < s.width && !sheet || filled(rec.Cells) < s.width && isTotalsRow(rec); short {
+		if short = len(rec.Cells) < s.width && !sheet || isTotalsRow(rec); short {
 			last = rec.String()
 		}
 	}
@@ -158,10 +158,6 @@ func looksLikeHeader(first *records.Record, below []*records.Record) bool {
 	}
 	return values == 0
 }
-
-var totalsWord = regexp.MustCompile(`(?i)^(total|合计|总计)[:：]?$`)
-
-func isTotalsRow(rec *records.Record) bool { return totalsWord.Match(records.Trim(rec.Cells[0].Text)) }
 
 var firstNumber = regexp.MustCompile(`^(\D*)(\d+)`)
 

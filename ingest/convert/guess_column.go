@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"bytes"
 	"cmp"
 	"hash/maphash"
 	"regexp"
@@ -123,7 +124,8 @@ func (t *trial) fits(text []byte, cell *records.Cell) bool {
 		n.readPlain(value)
 		t.whole, t.fraction = max(t.whole, len(n.whole)), max(t.fraction, len(n.fraction), t.writtenDecimals(text))
 	case t.Type == Bool:
-		return !isDigit(text[len(text)-1]) && len(text) > len("是")
+		// Y, NO and the like may be codes.
+		return bytes.EqualFold(text, []byte("true")) || bytes.EqualFold(text, []byte("false"))
 	case t.Type == DateTime || t.Type == Time:
 		n.readPlain(value[len(value)-len(".000000"):])
 		t.fraction = max(t.fraction, len(n.fraction))

@@ -27,6 +27,8 @@ type Reader struct {
 	records     *records.Reader
 	sheet       bool
 	ignoreExtra bool
+	// mindTotals is set when no trailer setting says what a last row of sums is.
+	mindTotals bool
 	// closed is set when the file's rows end in a delimiter. A row that has lost
 	// a field then still has enough, and must not pass for one that lacks the habit.
 	closed bool
@@ -73,6 +75,7 @@ func (p *Plan) newReader(source *records.Reader, sheet bool) (*Reader, error) {
 		return r, err
 	}
 	source.DropHeader(r.above)
+	r.mindTotals = p.settings.Trailer == nil && r.width > 1
 	r.row.Values = make([][]byte, len(r.bindings))
 	closed := 0
 	for _, rec := range top[r.above:] {
@@ -133,8 +136,8 @@ func (r *Reader) Next() (*Row, error) {
 	r.checkShape(row)
 	for i := range r.bindings {
 		b, cell := &r.bindings[i], &r.absent
-		if b.field < len(rec.Cells) {
-			cell = &rec.Cells[b.field]
+		if b.field < len(row.Cells) {
+			cell = &row.Cells[b.field]
 		}
 		value, reason := b.convert(cell)
 		if reason != accepted {

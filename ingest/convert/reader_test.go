@@ -154,6 +154,17 @@ func TestMapsByPosition(t *testing.T) {
 	files{"1¦a¦a¦2": {"1|a|x|2|more|still\n"}}.hold(t, columns+"header: false\nextra_fields: ignore", stationTable())
 }
 
+func TestALastRowOfTotalsIsNotTakenForData(t *testing.T) {
+	target := Target{Columns: stationTable().Columns[1:]}
+	const report = "name,lac\na,1\n合计：,1\n"
+	files{"!line 3: looks like a row of totals": {report}, "Total¦1 / a¦2": {"name,lac\nTotal,1\na,2\n"}}.hold(t, "{}", target)
+	files{"a¦1": {report}}.hold(t, "trailer: 1", target)
+	files{"a¦1 / 合计：¦1": {report}}.hold(t, "trailer: 0", target)
+	// Past the rows that were read ahead, looking for the end must not disturb the row.
+	many := strings.Repeat("a,1\n", sampleRows)
+	files{strings.Repeat("a¦1 / ", sampleRows) + `Total¦2 / b"¦3`: {"name,lac\n" + many + "Total,2\n\"b\"\"\",3"}}.hold(t, "{}", target)
+}
+
 func TestNotNullColumnsTakeTheirDefaults(t *testing.T) {
 	target := Target{Now: time.Date(2026, 3, 4, 5, 6, 7, 8, time.UTC), Zone: zoneNamed(t, "Asia/Shanghai"), Columns: []Column{
 		{Name: "a", Type: Decimal, Precision: 5, Scale: 2, DefaultKind: LiteralDefault, Default: "1.5"},

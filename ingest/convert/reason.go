@@ -11,6 +11,7 @@ const (
 	TooFewFields
 	TooManyFields
 	LikeTrailer
+	TotalsRow
 	BadQuote
 	Undecodable
 	Unnamed
@@ -55,6 +56,10 @@ var wordings = [...]wording{
 	LikeTrailer: {
 		"has $count fields, not $detail; if it is a closing line, set trailer",
 		"有 $count 个字段，应为 $detail 个；如果是合计行，请删除",
+	},
+	TotalsRow: {
+		"looks like a row of totals ($value); set trailer: 1 to drop it, or trailer: 0 if it is data",
+		"这是合计行（$value），不是数据；请删除",
 	},
 	BadQuote: {
 		"$name $value opens a quote that is not closed properly; if quotes are plain text here, set quote: none",

@@ -1,13 +1,29 @@
 package convert
 
 import (
+	"bytes"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"example.com/schedulerd/ingest/records"
 )
 
-var closingLine = regexp.MustCompile(`(?i)^\W*(total|trailer|count|rows|records|end|eof|trl|合计|总计|总数|总行数|记录数|共)|\d+ (rows|records)`)
+var closingLine = regexp.MustCompile(`(?i)^[[:^alnum:]]{0,3}((grand )?total\b|(trailer|count|rows|records|end|eof|trl)(\b|\d)|合计|总计|总数|总行数|记录数|共)|\d+ (rows|records)`)
+
+var totalsWords = []string{"total", "totals", "grand total", "合计", "总计"}
+
+// isTotalsRow reports whether rec starts as the row of sums under a report does.
+func isTotalsRow(rec *records.Record) bool {
+	text := rec.Cells[0].Text
+	if len(text) < len("total") || isDigit(text[0]) {
+		return false
+	}
+	text = bytes.TrimSuffix(bytes.TrimSuffix(records.Trim(text), []byte(":")), []byte("："))
+	return slices.ContainsFunc(totalsWords, func(word string) bool {
+		return len(text) == len(word) && bytes.EqualFold(text, []byte(word))
+	})
+}
 
 // checkShape adds the problems that are not a single value's.
 func (r *Reader) checkShape(row *Row) {
@@ -22,6 +38,12 @@ func (r *Reader) checkShape(row *Row) {
 		return
 	}
 	row.Unreliable = false
+	if r.mindTotals && isTotalsRow(row.Record) {
+		var last bool
+		if row.Record, last = r.records.AtEnd(row.Record); last {
+			row.Problems = append(row.Problems, problemAt(row.Record, 0, TotalsRow))
+		}
+	}
 	for _, field := range r.unnamed {
 		if field < len(row.Cells) && !row.Cells[field].Blank() {
 			row.Problems = append(row.Problems, problemAt(row.Record, field, Unnamed))

@@ -67,6 +67,15 @@ func (r *Reader) Peek(n int) ([]*Record, error) {
 	return r.ahead, nil
 }
 
+// AtEnd reports whether rec, which Next has just returned, is the last record.
+// Looking ahead spoils rec, so it returns a copy to use instead.
+func (r *Reader) AtEnd(rec *Record) (kept *Record, last bool) {
+	kept = new(Record)
+	kept.copyFrom(rec, nil)
+	ahead, err := r.Peek(1)
+	return kept, len(ahead) == 0 && err == nil
+}
+
 // DropHeader passes over n records that Peek returned, and leaves them out of
 // the rows that a trailer counts.
 func (r *Reader) DropHeader(n int) { r.ahead = r.ahead[n:] }
