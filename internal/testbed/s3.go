@@ -56,8 +56,7 @@ func StartS3(t testing.TB) S3 {
 		s3.Addr = fmt.Sprintf("127.0.0.1:%d", port)
 	}
 	cmd := exec.CommandContext(context.Background(), weed, args...) //nolint:gosec // the test's own server
-	// A new master takes 15 s over each volume after its first, so one must do.
-	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "WEED_MASTER_VOLUME_GROWTH_COPY_1=1"}
+	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir}
 	server, err := StartProcess(cmd)
 	if err != nil {
 		t.Fatal(err)
