@@ -52,6 +52,7 @@ type Planner struct {
 
 	config   atomic.Pointer[config]
 	stale    atomic.Bool // the firing loop's checker is out of date
+	doubt    atomic.Bool // a due schedule could not be fired, so a review is needed
 	wake     chan struct{}
 	lastTurn atomic.Pointer[time.Time]
 	outages  rate.Sometimes
@@ -179,8 +180,7 @@ func (p *Planner) fire(ctx context.Context) (int, error) {
 	return p.store.Fire(ctx, batch, func(row store.Schedule, now time.Time) (store.Firing, bool) {
 		plan, err := p.checker.Plan(row)
 		if err != nil || !p.checker.live.Has(row.JobKey, row.Entry) {
-			// Either the checker is behind, or a review is about to find the row invalid.
-			p.stale.Store(true)
+			p.doubt.Store(true) // either the checker is behind, or the row is no longer valid
 			return store.Firing{}, false
 		}
 		return plan.fire(row.MisfirePolicy(), row.NextFireAt, now, p.awake), true

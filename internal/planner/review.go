@@ -47,6 +47,9 @@ func (r *reviewer) review(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if r.doubt.Swap(false) {
+		r.reviewed = surroundings{}
+	}
 	var pages func(context.Context) ([]store.Schedule, error)
 	switch {
 	case !now.equal(r.reviewed):

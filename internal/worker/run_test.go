@@ -17,7 +17,7 @@ import (
 )
 
 func TestAFireIsRunAndRecorded(t *testing.T) {
-	eachCluster(t, testbed.EachDatabase, func(t *testing.T, c *cluster) {
+	eachCluster(t, testbed.EachDatabase, func(_ *testing.T, c *cluster) {
 		release := make(gate)
 		c.start(job("work", func(ctx context.Context, run *registry.Run) error {
 			run.Log.WithGroup("file").With("name", "a b").Info("读取", "rows", 3)
@@ -37,7 +37,7 @@ func TestAFireIsRunAndRecorded(t *testing.T) {
 }
 
 func TestAJobThatMisbehavesEndsOnlyItsOwnRun(t *testing.T) {
-	eachCluster(t, testbed.EachDatabase, func(t *testing.T, c *cluster) {
+	eachCluster(t, testbed.EachDatabase, func(_ *testing.T, c *cluster) {
 		jobs := []registry.Definition{job("fine", nothing)}
 		for name, fn := range map[string]registry.Func{
 			"bytes": func(context.Context, *registry.Run) error { return errors.New("\xff" + strings.Repeat("长", 40_000)) },
@@ -188,7 +188,7 @@ func TestOneScheduleNeverTakesEveryWorker(t *testing.T) {
 }
 
 func TestAStoppingNodeWaitsThenInterrupts(t *testing.T) {
-	eachCluster(t, testbed.EachDatabase, func(t *testing.T, c *cluster) {
+	eachCluster(t, testbed.EachDatabase, func(_ *testing.T, c *cluster) {
 		release := make(gate)
 		n := c.startWith(c.options(c.database, worker.Settings{ShutdownGrace: new(2 * time.Second)}),
 			job("brief", release.hold), job("endless", untilStopped, registry.Repeatable()))

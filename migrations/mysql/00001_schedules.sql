@@ -29,7 +29,7 @@ CREATE TABLE IF NOT EXISTS schedule (
   checked       VARCHAR(64)  NOT NULL DEFAULT '',
   definition    VARCHAR(64) AS (SHA2(CONCAT_WS(',', QUOTE(name), QUOTE(cron), QUOTE(job_key), QUOTE(params), enabled,
                   QUOTE(timezone), QUOTE(cron_dialect), QUOTE(calendar), QUOTE(overlap), QUOTE(misfire),
-                  IFNULL(timeout_s, 0), max_attempts, IFNULL(retry_delay_s, -1), QUOTE(run_after)), 256)) STORED,
+                  QUOTE(timeout_s), max_attempts, QUOTE(retry_delay_s), QUOTE(run_after)), 256)) STORED,
   edited        TINYINT AS (checked <> definition) STORED,
   invalid       TINYINT AS (error IS NOT NULL) STORED,
   UNIQUE KEY schedule_name (name),
@@ -80,7 +80,7 @@ CREATE TABLE IF NOT EXISTS job_instance (
   UNIQUE KEY job_instance_fire (schedule_name, scheduled_at, attempt, planned),
   UNIQUE KEY job_instance_lane (lane, lane_slot),
   KEY job_instance_queue (state, cancel_requested, ready_at),
-  KEY job_instance_result (result),
+  KEY job_instance_result (result, scheduled_at, schedule_name),
   KEY job_instance_time (scheduled_at),
   KEY job_instance_task (task_id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 /*!80017 COLLATE=utf8mb4_0900_bin */ /*M! COLLATE=utf8mb4_nopad_bin */;

@@ -75,7 +75,7 @@ CREATE TABLE job_instance (
 CREATE UNIQUE INDEX job_instance_fire ON job_instance (schedule_name, scheduled_at, attempt, planned);
 CREATE UNIQUE INDEX job_instance_lane ON job_instance (lane, lane_slot) WHERE lane IS NOT NULL;
 CREATE INDEX job_instance_queue ON job_instance (state, cancel_requested, ready_at);
-CREATE INDEX job_instance_result ON job_instance (result) WHERE result IS NOT NULL;
+CREATE INDEX job_instance_result ON job_instance (result, scheduled_at, schedule_name) WHERE result IS NOT NULL;
 CREATE INDEX job_instance_time ON job_instance (scheduled_at);
 CREATE INDEX job_instance_task ON job_instance (task_id) WHERE task_id IS NOT NULL;
 
