@@ -31,7 +31,7 @@ func TestGuessesTheNarrowestTypeThatLosesNothing(t *testing.T) {
 		"v|5.00|6.00":                      {Type: Decimal, Precision: 18, Scale: 2},
 		"v|1,5|1.234,5":                    {Type: Decimal, Precision: 18, Scale: 2},
 		"v|1e-12|0.5":                      {Type: Double},
-		"v|true|FALSE":                        {Type: Bool},
+		"v|true|FALSE":                     {Type: Bool},
 		"v|2026/3/4|2026-03-05":            {Type: Date},
 		"v|2026/3/4|2026-03-05 1:02:03.45": {Type: DateTime, Scale: 3},
 		"v|3/4/2026|13/4/2026":             {Type: Date},

@@ -25,7 +25,7 @@ func zipped(t testing.TB, pairs ...string) string {
 	t.Helper()
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
-	for i := 0; i < len(pairs); i += 2 {
+	for i := 0; i+1 < len(pairs); i += 2 {
 		w, err := archive.Create(pairs[i])
 		if err == nil {
 			_, err = io.WriteString(w, pairs[i+1])

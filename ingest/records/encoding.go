@@ -176,7 +176,7 @@ func looksWestern(text []byte, at int) bool {
 	}
 	lower := func(b byte) bool { return 'a' <= b && b <= 'z' }
 	if at > 0 && lower(text[at-1]|0x20) {
-		return lower(text[at+1]) || lower(text[at-1])
+		return lower(text[at+1]|0x20) || lower(text[at-1])
 	}
 	return lower(text[at+1]) && lower(text[at+2])
 }

@@ -83,6 +83,7 @@ func TestBadBytesMarkTheirFieldAlone(t *testing.T) {
 func TestRefusesTextThatTheRuleWouldMisread(t *testing.T) {
 	western := encodeAs(t, charmap.Windows1252, "name,city\nMüller,Köln\nJosé,Málaga\n")
 	_ = wantRefusal(t, western, Format{}, "windows-1252")
+	_ = wantRefusal(t, encodeAs(t, charmap.Windows1252, "MÜLLER,1\n"), Format{}, "windows-1252")
 	wantRecords(t, western, Format{Encoding: "latin1"}, "1:name¦city 2:Müller¦Köln 3:José¦Málaga")
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
 		_ = wantRefusal(t, encodeAs(t, unicode.UTF16(order, unicode.IgnoreBOM), "名称,地市\r\n东湖,武汉\r\n"), Format{}, "utf-16le")

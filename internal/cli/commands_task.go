@@ -17,7 +17,9 @@ import (
 	"example.com/schedulerd/internal/filetask"
 )
 
-func taskCommands(a *app) []*cobra.Command { return []*cobra.Command{importCommand(a), exportCommand(a)} }
+func taskCommands(a *app) []*cobra.Command {
+	return []*cobra.Command{importCommand(a), exportCommand(a)}
+}
 
 // taskFlags are what import and export share.
 type taskFlags struct {
