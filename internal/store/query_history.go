@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"time"
 
@@ -28,7 +29,7 @@ const (
 	byResult   = "job_instance_result"
 )
 
-// fewRuns is how many rows can be fetched and sorted in a few tens of milliseconds.
+// fewRuns is how many rows can be fetched in a few tens of milliseconds.
 const fewRuns = 10_000
 
 func (s *Store) runsBy(index string) string {
@@ -43,17 +44,17 @@ func (f RunFilter) live() bool { return f.State == string(Queued) || f.State == 
 func (f RunFilter) condition() condition {
 	return condition{}.
 		andIf(f.Schedule != "", "schedule_name = ?", f.Schedule).
-		andIf(f.State != "", "state = ?", f.State).
+		andIf(f.live() || f.State != "" && f.Result == "", "state = ?", f.State). // A result says that it is over.
 		andIf(f.Result != "", "result = ?", f.Result).
 		andIf(!f.Since.IsZero(), "scheduled_at >= ?", sqldb.At(f.Since)).
 		andIf(!f.Until.IsZero(), "scheduled_at < ?", sqldb.At(f.Until))
 }
 
-// ListRuns returns runs, newest first: by scheduled time given a schedule or a time, else as they were queued.
+// ListRuns returns runs, newest first: by scheduled time given a schedule, a result or a time, else as they were queued.
 func (s *Store) ListRuns(ctx context.Context, f RunFilter) ([]RunView, error) {
-	find := s.runIDsAsQueued
-	if f.Schedule != "" || !f.Since.IsZero() || !f.Until.IsZero() {
-		find = s.runIDsAsScheduled
+	find := s.runIDsAsScheduled
+	if f.Schedule == "" && f.Result == "" && f.Since.IsZero() && f.Until.IsZero() {
+		find = s.runIDsAsQueued
 	}
 	ids, err := find(ctx, f)
 	if err != nil {
@@ -67,12 +68,20 @@ func (s *Store) runIDs(ctx context.Context, index string, c condition, order str
 		"SELECT id FROM "+s.runsBy(index)+c.where()+" ORDER BY "+order+" LIMIT ?", c.then(limit)...)
 }
 
+// timeBehind is the scheduled time of the run that is n behind the newest, or zero if there are not that many.
+func (s *Store) timeBehind(ctx context.Context, index string, c condition, n int) (at sqldb.Time, err error) {
+	err = s.db.QueryRowContext(ctx,
+		"SELECT scheduled_at FROM "+s.runsBy(index)+c.where()+" ORDER BY scheduled_at DESC LIMIT 1 OFFSET ?", c.then(n)...).Scan(&at)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = nil
+	}
+	return at, err
+}
+
 func (s *Store) runIDsAsQueued(ctx context.Context, f RunFilter) ([]int64, error) {
 	index := byID
 	if f.live() {
 		index = byQueue
-	} else if f.Result != "" {
-		index = byResult
 	}
 	return s.runIDs(ctx, index, f.condition().andIf(f.Before > 0, "id < ?", f.Before), "id DESC", f.Limit)
 }
@@ -93,35 +102,33 @@ func (s *Store) runIDsAsScheduled(ctx context.Context, f RunFilter) ([]int64, er
 	if err != nil {
 		return nil, err
 	}
-	if index == bySchedule {
-		// This index orders by time and not by id, so find where the page ends and sort only that far.
-		end, err := sqldb.Collect(ctx, s.db, sqldb.Column[sqldb.Time],
-			"SELECT scheduled_at FROM "+s.runsBy(index)+c.where()+" ORDER BY scheduled_at DESC LIMIT 1 OFFSET ?", c.then(f.Limit)...)
+	if index == bySchedule || index == byResult {
+		// These order by time and not by id, so find where the page ends and sort only that far.
+		end, err := s.timeBehind(ctx, index, c, f.Limit)
 		if err != nil {
 			return nil, err
 		}
-		if len(end) > 0 {
-			c = c.and("scheduled_at >= ?", end[0])
-		}
+		c = c.andIf(!end.IsZero(), "scheduled_at >= ?", end)
 	}
 	return s.runIDs(ctx, index, c, "scheduled_at DESC, id DESC", f.Limit)
 }
 
-// indexFor picks how to find runs in time order. A rare result is quickest to fetch whole and
-// sort; a common one soon fills a page when walking back through time.
+// indexFor picks how to find runs in time order.
 func (s *Store) indexFor(ctx context.Context, f RunFilter) (string, error) {
-	if f.live() {
+	switch {
+	case f.live():
 		return byQueue, nil
-	}
-	if f.Result != "" {
-		beyond, err := sqldb.Collect(ctx, s.db, sqldb.Column[int64],
-			"SELECT id FROM "+s.runsBy(byResult)+" WHERE result = ? LIMIT 1 OFFSET ?", f.Result, fewRuns)
-		if err != nil || len(beyond) == 0 {
-			return byResult, err
-		}
-	}
-	if f.Schedule != "" {
+	case f.Schedule == "" && f.Result == "":
+		return byTime, nil
+	case f.Schedule == "":
+		return byResult, nil
+	case f.Result == "":
 		return bySchedule, nil
 	}
-	return byTime, nil
+	// A schedule's index must fetch each row to see its result. That of results holds the name, but of every schedule.
+	beyond, err := s.timeBehind(ctx, bySchedule, condition{}.and("schedule_name = ?", f.Schedule), fewRuns)
+	if beyond.IsZero() {
+		return bySchedule, err
+	}
+	return byResult, err
 }

@@ -18,7 +18,7 @@ import (
 
 // randomHistory inserts runs whose ids and times are in unrelated orders, with many times shared.
 func randomHistory(t *testing.T, db *sql.DB, start time.Time) []store.RunView {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // A seeded test.
 	endings := [][2]string{{"queued", ""}, {"running", ""}, {"over", "aborted"}, {"over", "completed"}, {"over", "completed"}}
 	runs := make([]store.RunView, 60)
 	var args []any
@@ -36,7 +36,7 @@ func randomHistory(t *testing.T, db *sql.DB, start time.Time) []store.RunView {
 }
 
 func scanHistory(runs []store.RunView, f store.RunFilter) (ids []int64) {
-	byTime := f.Schedule != "" || !f.Since.IsZero() || !f.Until.IsZero()
+	byTime := f.Schedule != "" || f.Result != "" || !f.Since.IsZero() || !f.Until.IsZero()
 	for _, r := range slices.SortedFunc(slices.Values(runs), func(a, b store.RunView) int {
 		if byTime {
 			return cmp.Or(b.ScheduledAt.Compare(a.ScheduledAt), cmp.Compare(b.ID, a.ID))
@@ -83,13 +83,14 @@ func TestPagesOfHistoryHoldEachMatchingRunOnceAndInOrder(t *testing.T) {
 	})
 }
 
-func TestACommonResultIsFoundByWalkingBackThroughTime(t *testing.T) {
+func TestALongHistoryIsFilteredByResult(t *testing.T) {
 	db := testbed.NewDatabase(t, testbed.MariaDB).Migrated(t)
 	testbed.Exec(t, db, `INSERT INTO job_instance (id, schedule_name, state, result, scheduled_at)
-		SELECT seq, IF(seq % 2, 'odd', 'even'), 'over', IF(seq % 100, 'completed', 'aborted'), '2027-01-01' + INTERVAL seq SECOND
+		SELECT seq, IF(seq % 150, 'busy', 'quiet'), 'over', IF(seq % 100, 'completed', 'aborted'), '2027-01-01' + INTERVAL seq SECOND
 		FROM seq_1_to_10200`)
 	for want, f := range map[string]store.RunFilter{
-		"[10198 10196]": {Schedule: "even", Result: "completed", Limit: 2},
+		"[10100 10000]": {Schedule: "busy", Result: "aborted", Limit: 2},
+		"[10050 9750]":  {Schedule: "quiet", Result: "completed", Limit: 2},
 		"[99 98]":       {Until: time.Date(2027, 1, 1, 0, 1, 41, 0, time.UTC), Result: "completed", Limit: 2},
 	} {
 		runs, err := store.New(db).ListRuns(t.Context(), f)
