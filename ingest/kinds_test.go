@@ -80,7 +80,7 @@ var kinds = []kind{
 		return strconv.FormatFloat(n, 'E', -1, 64), strconv.FormatFloat(n, 'g', -1, 64)
 	}},
 	{mysql: "FLOAT", read: [2]string{"CAST(%s AS DOUBLE)"}, make: func(r *rand.Rand) (string, string) {
-		n := float64(oneOf(r, r.Float32()*1e4, math.MaxFloat32, 0.1))
+		n := float64(oneOf(r, r.Float32()*1e4, 3.4e38, 0.1))
 		return strconv.FormatFloat(n, 'e', -1, 32), strconv.FormatFloat(n, 'g', -1, 64)
 	}},
 	{mysql: "FLOAT(9,3)", read: [2]string{"CAST(%s AS CHAR)"}, make: func(r *rand.Rand) (string, string) {

@@ -103,8 +103,8 @@ func Rejects(ctx context.Context, db *sql.DB, runID, after int64, limit int) ([]
 	}, "SELECT id, feed, source, path, line, text, reason FROM ingest_reject WHERE run_id = ? AND id > ? ORDER BY id LIMIT ?", runID, after, limit)
 }
 
-// EachReject visits all of a run's bad rows, reading them a page at a time.
-func EachReject(ctx context.Context, db *sql.DB, runID int64, visit func(Reject) error) error {
+// eachReject visits all of a run's bad rows, reading them a page at a time.
+func eachReject(ctx context.Context, db *sql.DB, runID int64, visit func(Reject) error) error {
 	for after := int64(0); ; {
 		page, err := Rejects(ctx, db, runID, after, 500)
 		if err != nil || len(page) == 0 {
@@ -132,7 +132,7 @@ func WriteRejects(ctx context.Context, db *sql.DB, runID int64, w io.Writer) err
 		return err
 	}
 	defer file.Discard()
-	err = EachReject(ctx, db, runID, func(r Reject) error {
+	err = eachReject(ctx, db, runID, func(r Reject) error {
 		var cells []sheet.Cell
 		for _, text := range []string{r.Source, r.File, strconv.FormatInt(r.Line, 10), r.Reason, r.Text} {
 			cells = append(cells, sheet.Cell{Value: []byte(text)})

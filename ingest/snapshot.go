@@ -94,19 +94,26 @@ func (r *feedRun) passOver(ctx context.Context, bySource [][]*part) (bool, error
 		}
 		last = append(last, entries...)
 	}
-	first := bySource[0][0].source
-	rows, err := first.table.Count(ctx, first.scope)
-	// A load of fewer or more sources would not have read just the rows of these files.
-	if err != nil || rows != last[0].scopeRows || slices.ContainsFunc(last, func(e entry) bool { return e.load != last[0].load }) {
+	// The files must have been loaded together, and with no others.
+	files, err := loadSize(ctx, r.main, last[0].load)
+	if err != nil || files != len(last) || slices.ContainsFunc(last, func(e entry) bool { return e.load != last[0].load }) {
 		return false, err
 	}
-	if others, err := loadSize(ctx, r.main, last[0].load); err != nil || others != len(last) {
+	if rows, err := bySource[0][0].source.countRows(ctx); err != nil || rows != last[0].scopeRows {
 		return false, err
 	}
 	for _, parts := range bySource {
 		r.board.conclude(parts[0].source.Name, Unchanged, "the file, the settings and the number of rows are as at the last load")
 	}
 	return true, nil
+}
+
+func (s *source) countRows(ctx context.Context) (int64, error) {
+	if err := s.r.turns.Acquire(ctx, 1); err != nil {
+		return 0, err
+	}
+	defer s.r.turns.Release(1)
+	return s.table.Count(ctx, s.scope)
 }
 
 // superseded reports whether the scope was last loaded from a newer file than one of these.

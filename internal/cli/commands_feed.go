@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func feedCommands(*app) []*cobra.Command { return nil }
+func feedCommands(a *app) []*cobra.Command {
+	return []*cobra.Command{ingestCommand(a), rejectsCommand(a)}
+}
