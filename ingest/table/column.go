@@ -45,8 +45,8 @@ func (c *column) selected() string {
 	switch {
 	case c.Loose:
 		return "+" + name // with no declared type, the driver does not parse dates
-	case c.Type == convert.Float:
-		return "CAST(" + name + " AS DOUBLE)" // or it comes as six digits
+	case c.Type == convert.Float || c.Type == convert.Double && c.Precision > 0:
+		return "CAST(" + name + " AS DOUBLE)" // or it comes rounded
 	case c.Type == convert.Year:
 		return "CAST(" + name + " AS CHAR)"
 	case c.Type == convert.Bit || c.zerofill:
