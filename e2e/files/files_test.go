@@ -88,8 +88,8 @@ func TestWhatGuessPrintsLoadsTheSample(t *testing.T) {
 			[]string{"东湖宾馆-H5H|5|1138774|NULL", "東站|6|007|NULL"},
 		},
 		{
-			"order [2].csv", "Orders\n\nOrder No;null;${Day}: #;Größe\n1;true;13.3.2026;1.234,25\n2;false;4.3.2026;0,75\n",
-			"order_2", "order_no, `null`, CAST(day AS CHAR), `größe`",
+			"order [2].csv", "Orders\n\nOrder No;on;${Day}: #;Größe\n1;true;13.3.2026;1.234,25\n2;false;4.3.2026;0,75\n",
+			"order_2", "order_no, `on`, CAST(day AS CHAR), `größe`",
 			[]string{"1|1|2026-03-13|1234.25", "2|0|2026-03-04|0.75"},
 		},
 		{"商品.xlsx", workbook(t), "sample", "商品编码, 价格", []string{"007|1.25"}},
