@@ -41,7 +41,7 @@ func rerunAFailedSource(b *tab) {
 	for _, text := range []string{"cells / south", "south_20270101.csv", "line 3"} {
 		b.sees("#sources", text) // with no reload
 	}
-	b.write("south_20270101.csv", "id,lac\n1,10\n2,20\n")
+	b.Write("south_20270101.csv", "id,lac\n1,10\n2,20\n")
 	b.follow("#sources button")
 	b.sees("h1", "Completed")
 	b.await("SELECT COUNT(*) FROM cell WHERE area = 'south'", "2")
@@ -87,12 +87,12 @@ func useTheKeyboard(b *tab) {
 	b.until(`document.activeElement.id === "main"`)
 	b.do(chromedp.KeyEvent("/"))
 	b.until(`document.activeElement.name === "q"`)
-	b.do(chromedp.KeyEvent("slow" + kb.Enter))
+	b.fill("[name=q]", "slow"+kb.Enter)
 	b.until(`location.search.includes("slow") && document.querySelectorAll("tbody tr").length === 1`)
 }
 
 func uploadAWorkbook(b *tab) {
-	book, path := excelize.NewFile(), filepath.Join(b.dir, "商品.xlsx")
+	book, path := excelize.NewFile(), filepath.Join(b.Dir, "商品.xlsx")
 	for i, row := range [][]any{{"商品编码", "价格"}, {"A1", 9.5}, {"A2", -1}, {"A3", "free"}, {"A4", 120}} {
 		must(b.t, book.SetSheetRow("Sheet1", fmt.Sprintf("A%d", i+1), &row))
 	}
@@ -100,7 +100,7 @@ func uploadAWorkbook(b *tab) {
 
 	b.follow(`[action$="/logout"] button`)
 	b.login(clerk)
-	b.do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{b.write("big.csv", strings.Repeat("x", 2<<20))}))
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{b.Write("big.csv", strings.Repeat("x", 2<<20))}))
 	b.click("#import button")
 	b.sees("#import .note", "over the limit")
 	b.do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{path}))

@@ -1,16 +1,16 @@
 package console_test
 
 import (
-"fmt"
-"io"
-"mime/multipart"
-"net/http"
-"net/http/cookiejar"
-"net/url"
-"strings"
-"testing"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"strings"
+	"testing"
 
-"example.com/schedulerd/internal/testbed"
+	"example.com/schedulerd/internal/testbed"
 )
 
 // A client is a browser with no script.

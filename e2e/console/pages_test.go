@@ -12,7 +12,7 @@ import (
 
 func TestEveryPageRendersInBothLanguagesAndTextStaysText(t *testing.T) {
 	testbed.EachDatabase(t, func(t *testing.T, database testbed.Database) {
-		s := startSite(t, database, database)
+		s := startSite(t, database)
 		c := s.client(admin)
 		c.get("/").has(t, http.StatusOK, "All is well", "Add the first schedule")
 		c.get("/tasks").has(t, http.StatusOK, "No imports or exports yet")
@@ -133,7 +133,7 @@ func TestADatabaseOutageGetsAnHonestPage(t *testing.T) {
 	t.Parallel()
 	database := testbed.NewDatabase(t, testbed.MariaDB)
 	proxy := testbed.NewProxy(t, database.Addr)
-	c := startSite(t, database, database.Via(proxy.Addr)).client(admin)
+	c := startSite(t, database.Via(proxy.Addr)).client(admin)
 	proxy.Refuse(true)
 	c.get("/").has(t, http.StatusInternalServerError, "The database may be out of reach").lacks(t, proxy.Addr)
 	proxy.Refuse(false)

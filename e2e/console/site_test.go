@@ -5,9 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -25,9 +22,8 @@ const (
 const markup = `<img src=x onerror=alert(1)>`
 
 const config = `
-database: %[1]s
 timezone: Asia/Shanghai
-listen: 127.0.0.1:%[2]d
+listen: 127.0.0.1:0
 path_prefix: /sched
 max_upload: 1MB
 tokens:
@@ -35,7 +31,7 @@ tokens:
   - {name: wallboard, token: ` + viewer + `, role: viewer}
   - {name: clerk, token: ` + clerk + `, role: user}
 servers:
-  vendor: {url: "file://%[3]s"}
+  vendor: {url: "file://%s"}
 feeds:
   cells:
     table: cell
@@ -58,33 +54,27 @@ commands:
 
 // A site is a running daemon, under a path prefix.
 type site struct {
+	*testbed.Site
 	t      *testing.T
 	url    string
-	dir    string
 	db     *sql.DB
-	daemon *testbed.Process
+	daemon *testbed.Node
 }
 
-// startSite serves database, which the daemon reaches as via.
-func startSite(t *testing.T, database, via testbed.Database) *site {
+func startSite(t *testing.T, database testbed.Database) *site {
 	t.Helper()
-	port, err := testbed.FreePort()
-	must(t, err)
-	s := &site{t: t, url: fmt.Sprintf("http://127.0.0.1:%d/sched", port), dir: t.TempDir(), db: database.Open(t)}
+	s := &site{Site: testbed.NewSite(t, database, ""), t: t, db: database.Open(t)}
 	testbed.Exec(t, s.db, "CREATE TABLE cell (area VARCHAR(10), id INT, lac INT, PRIMARY KEY (area, id))")
 	testbed.Exec(t, s.db, "CREATE TABLE product (sku VARCHAR(20) PRIMARY KEY, price DECIMAL(10,2))")
-	path := s.write("schedulerd.yaml", fmt.Sprintf(config, via.URL, port, s.dir))
-	s.daemon, err = testbed.StartProcess(exec.Command(testbed.Binary(t), "-c", path, "serve")) //nolint:gosec,noctx // our own binary, killed below
-	must(t, err)
-	t.Cleanup(s.daemon.Kill)
-	must(t, s.daemon.Await(t.Context(), func() bool { return strings.Contains(s.daemon.Output(), s.url) }))
+	s.Configure(fmt.Sprintf(config, s.Dir))
+	s.daemon = s.Serve()
+	s.url = s.daemon.URL
 	return s
 }
 
 func newSite(t *testing.T) *site {
 	t.Helper()
-	database := testbed.NewDatabase(t, testbed.SQLite)
-	return startSite(t, database, database)
+	return startSite(t, testbed.NewDatabase(t, testbed.SQLite))
 }
 
 func must(t *testing.T, err error) {
@@ -92,12 +82,6 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-func (s *site) write(name, content string) string {
-	path := filepath.Join(s.dir, name)
-	must(s.t, os.WriteFile(path, []byte(content), 0o600))
-	return path
 }
 
 // schedule adds a row that never fires during a test.
@@ -122,8 +106,8 @@ func (s *site) await(query, want string) {
 
 // failLastNight leaves the feed with one source loaded and one refused for a bad row.
 func (s *site) failLastNight() (run string) {
-	s.write("north_20270101.csv", "id,lac\n1,10\n2,20\n")
-	s.write("south_20270101.csv", "id,lac\n1,10\n2,"+markup+"\n")
+	s.Write("north_20270101.csv", "id,lac\n1,10\n2,20\n")
+	s.Write("south_20270101.csv", "id,lac\n1,10\n2,"+markup+"\n")
 	s.schedule("nightly-cells", "ingest", `{"feed": "cells"}`)
 	return s.run("nightly-cells")
 }
@@ -146,4 +130,3 @@ func (s *site) fill() []string {
 		"/feeds", "/source?feed=cells&source=north", "/source?feed=cells&source=south", "/tasks", "/nodes", "/changes", "/login",
 	}
 }
-

@@ -5,11 +5,13 @@
 package console
 
 import (
+	"context"
 	"embed"
 	"errors"
 	"html/template"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"example.com/schedulerd/internal/ops"
 	"example.com/schedulerd/internal/web/auth"
@@ -17,6 +19,9 @@ import (
 
 //go:embed templates static locales
 var files embed.FS
+
+// patience is how long a page waits for a stalled database before it says so.
+const patience = 20 * time.Second
 
 // Deps are what the console runs on.
 type Deps struct {
@@ -79,7 +84,7 @@ func New(deps Deps) (http.Handler, error) {
 		"POST /tasks/cancel":         (*visit).cancelTask,
 		"GET /nodes":                 (*visit).nodes,
 		"GET /changes":               (*visit).changes,
-		"/":                          func(*visit) error { return errNoPage },
+		"/":                          (*visit).noPage,
 	} {
 		mux.Handle(pattern, c.serve(loggedIn(page)))
 	}
@@ -91,7 +96,9 @@ type handler func(*visit) error
 
 func (c *console) serve(page handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{console: c, w: w, r: r, ctx: r.Context(), query: r.URL.Query(), preferences: preferencesOf(r)}
+		ctx, cancel := context.WithTimeout(r.Context(), patience)
+		defer cancel()
+		v := &visit{console: c, w: w, r: r, ctx: ctx, query: r.URL.Query(), preferences: preferencesOf(r)}
 		if err := page(v); err != nil {
 			v.fail(err)
 		}

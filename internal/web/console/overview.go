@@ -1,9 +1,10 @@
 package console
 
 import (
-"maps"
+	"maps"
+	"slices"
 
-"example.com/schedulerd/internal/ops"
+	"example.com/schedulerd/internal/ops"
 )
 
 const recentRuns = 8
@@ -11,17 +12,18 @@ const recentRuns = 8
 type overviewPage struct {
 	ops.Attention
 	Recent []ops.Run
+	folded int // failing schedules that are shown as their sources
 }
 
 // Problems counts what needs attention.
 func (p overviewPage) Problems() int {
-	return len(p.Sources) + p.Counts.Failing + p.Counts.Invalid + p.Counts.Overdue
+	return len(p.Sources) + p.Counts.Failing - p.folded + p.Counts.Invalid + p.Counts.Overdue
 }
 
 // Unlisted counts, by state, the schedules that the page has no room for.
 func (p overviewPage) Unlisted() map[string]int {
 	more := map[string]int{
-		"failing": p.Counts.Failing - len(p.Failing),
+		"failing": p.Counts.Failing - p.folded - len(p.Failing),
 		"invalid": p.Counts.Invalid - len(p.Invalid),
 		"overdue": p.Counts.Overdue - len(p.Overdue),
 	}
@@ -41,5 +43,12 @@ func (v *visit) overview() error {
 	if err != nil {
 		return err
 	}
-	return v.render("overview", overviewPage{attention, recent.Items})
+	listed := len(attention.Failing)
+	// A feed's schedule fails with its source. The source says more, so it stands for both.
+	attention.Failing = slices.DeleteFunc(attention.Failing, func(s ops.Schedule) bool {
+		return slices.ContainsFunc(attention.Sources, func(source ops.Source) bool {
+			return s.Failure != nil && source.RunID == s.Failure.ID
+		})
+	})
+	return v.render("overview", overviewPage{attention, recent.Items, listed - len(attention.Failing)})
 }

@@ -19,7 +19,7 @@ const (
 type runPage struct {
 	ops.Run
 	Feed    string
-	Retry   int64 // the next attempt, if there is one
+	Retry   int64          // the next attempt, if there is one
 	Sources ingest.Summary // a feed's summary, which gets a table of its own
 	Rejects []ops.Reject
 	Log     logPart
@@ -99,6 +99,7 @@ func (v *visit) logOf(run ops.Run, after int64) (logPart, error) {
 }
 
 func (v *visit) downloadRejects() error {
+	v.takeTime()
 	// Refusals come first, while an error page can still be sent in place of the file.
 	if _, err := v.Ops.Rejects(v.ctx, v.actor, v.runID(), 0, 1); err != nil {
 		return err

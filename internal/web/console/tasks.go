@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-"strings"
+	"strings"
 
 	"example.com/schedulerd/internal/filetask"
 	"example.com/schedulerd/internal/ops"
@@ -37,9 +37,9 @@ func (p tasksPage) Busy() bool {
 type taskPanel struct {
 	ops.TaskType
 	MaxUpload int64
-	Choices []ops.TaskType
-	Typed   url.Values // what a refused form held
-	Problem string
+	Choices   []ops.TaskType
+	Typed     url.Values // what a refused form held
+	Problem   string
 }
 
 // Value is what a param's field shows.
@@ -92,6 +92,7 @@ func (v *visit) showTasks(status int, typed url.Values, problem string) error {
 
 // submitTask starts the task that the query names, as ?import=TYPE or ?export=TYPE.
 func (v *visit) submitTask() error {
+	v.takeTime()
 	request := ops.TaskRequest{TaskType: "export", BusinessType: v.query.Get("export"), Lang: v.Lang}
 	if v.query.Has("import") {
 		request.TaskType, request.BusinessType = "import", v.query.Get("import")
@@ -162,6 +163,7 @@ func (v *visit) cancelTask() error {
 }
 
 func (v *visit) downloadResult() error {
+	v.takeTime()
 	return v.send(v.Ops.TaskResult(v.ctx, v.actor, v.query.Get("id")))
 }
 

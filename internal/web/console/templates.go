@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/goccy/go-yaml"
 	"github.com/nicksnyder/go-i18n/v2/i18n"
@@ -42,24 +43,25 @@ func (c *console) parseTemplates() (map[string]map[string]*template.Template, er
 
 func (c *console) funcs(w wording) template.FuncMap {
 	return template.FuncMap{
-		"t":        w.text,
-		"count":    w.count,
-		"term":     w.term,
-		"relative": w.relative,
-		"local":    w.local,
-		"zone":     w.zone,
-		"offset":   offset,
-		"duration": duration,
-		"number":   number,
-		"percent":  percent,
-		"json":     indentJSON,
-		"tone":     tone,
-		"link":     c.link,
-		"asset":    func(name string) string { return c.link("/static/"+name, "v", c.assetVersion) },
-		"list":     func(values ...string) []string { return values },
-		"choice":   newChoice,
-		"runPath":  runPath,
+		"t":         w.text,
+		"count":     w.count,
+		"term":      w.term,
+		"relative":  w.relative,
+		"local":     w.local,
+		"zone":      w.zone,
+		"offset":    offset,
+		"duration":  duration,
+		"since":     func(t time.Time) time.Duration { return max(0, time.Since(t)).Round(time.Second) },
+		"number":    number,
+		"percent":   percent,
+		"json":      indentJSON,
+		"tone":      tone,
+		"link":      c.link,
+		"asset":     func(name string) string { return c.link("/static/"+name, "v", c.assetVersion) },
+		"list":      func(values ...string) []string { return values },
+		"choice":    newChoice,
+		"runPath":   runPath,
 		"inputType": inputType,
-		"themes":   themes,
+		"themes":    themes,
 	}
 }

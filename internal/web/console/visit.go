@@ -25,6 +25,9 @@ type visit struct {
 	actor ops.Actor
 }
 
+// takeTime lifts the limit on a visit, for one that moves a file.
+func (v *visit) takeTime() { v.ctx = v.r.Context() }
+
 // frame is what every template is given: the page's own data, and what goes around it.
 type frame struct {
 	preferences
@@ -181,7 +184,9 @@ func (formError) Unwrap() error   { return ops.ErrInvalid }
 // refusal tells an error that is the user's to fix from one that is the server's.
 func refusal(err error) bool { return err != nil && ops.Status(err) < http.StatusInternalServerError }
 
-var errNoPage = fmt.Errorf("%w: no page has this address", ops.ErrNotFound)
+func (v *visit) noPage() error {
+	return v.renderPart(http.StatusNotFound, "error", "layout", errorPage{Heading: "error.not_found"})
+}
 
 type errorPage struct {
 	Heading string // a message id

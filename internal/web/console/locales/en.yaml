@@ -165,6 +165,7 @@ edit.what: What to run
 edit.when: When
 edit.how: Overlaps, downtime and failures
 edit.default: As the config says
+edit.choose: Choose a job
 edit.takes: "Params:"
 edit.no_limit: No limit
 edit.paused: Start paused
@@ -294,6 +295,7 @@ login.wrong: That token is not known.
 login.too_many: Too many wrong tokens. Try again in a few minutes.
 error.refused: That could not be done
 error.not_found: Not found
+error.not_found_detail: No page has this address.
 error.forbidden: Not allowed
 error.forbidden_detail: Your token's role does not allow this.
 error.internal: The server could not answer

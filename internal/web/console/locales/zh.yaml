@@ -165,6 +165,7 @@ edit.what: 执行什么
 edit.when: 何时执行
 edit.how: 重叠、停机与失败
 edit.default: 沿用配置文件
+edit.choose: 请选择作业
 edit.takes: 参数：
 edit.no_limit: 不限
 edit.paused: 创建后先暂停
@@ -294,6 +295,7 @@ login.wrong: 令牌不正确。
 login.too_many: 错误次数过多，请几分钟后再试。
 error.refused: 无法完成此操作
 error.not_found: 未找到
+error.not_found_detail: 此地址没有对应的页面。
 error.forbidden: 没有权限
 error.forbidden_detail: 你的令牌角色无权执行此操作。
 error.internal: 服务器暂时无法响应

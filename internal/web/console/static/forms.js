@@ -1,16 +1,18 @@
 // Improves forms that work without it.
 
+const justSent = new WeakSet();
+
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (form.dataset.sent || (form.dataset.confirm && !confirm(form.dataset.confirm))) {
+  if (justSent.has(form) || (form.dataset.confirm && !confirm(form.dataset.confirm))) {
     event.preventDefault();
   } else if (form.dataset.upload) {
     event.preventDefault();
     upload(form);
   } else if (form.method === "post") {
     // A double click must not start two runs.
-    form.dataset.sent = "yes";
-    setTimeout(() => delete form.dataset.sent, 2000);
+    justSent.add(form);
+    setTimeout(() => justSent.delete(form), 2000);
   }
 });
 
