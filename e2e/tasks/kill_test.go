@@ -16,7 +16,7 @@ const (
 )
 
 func notesSite(t *testing.T, db testbed.Database, more, key string) *site {
-	s := newSite(t, db, more+"\nimports: {notes: {table: note, batch_size: 5, batch_pause: 10ms, key: ["+key+"]}}")
+	s := newSite(t, db, more+"\nimports: {notes: {table: note, batch_size: 5, batch_pause: 25ms, key: ["+key+"]}}")
 	testbed.Exec(t, s.db, "CREATE TABLE IF NOT EXISTS note (n INT NOT NULL CHECK (n <> 13), body VARCHAR(20))")
 	var file strings.Builder
 	file.WriteString("n,body\n")

@@ -40,12 +40,12 @@ func post(ctx context.Context, url string, coupons []coupon) error {
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body)) //nolint:gosec // the operator's own URL
 	if err != nil {
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	response, err := (&http.Client{Timeout: time.Minute}).Do(request)
+	response, err := (&http.Client{Timeout: time.Minute}).Do(request) //nolint:gosec // as above
 	if err != nil {
 		return fmt.Errorf("coupon service: %w", errors.Unwrap(err)) // without the URL, which may hold a token
 	}

@@ -100,7 +100,7 @@ func (s *source) Read(p []byte) (int, error) {
 	if err == nil {
 		n, err = s.r.Read(p)
 	}
-	if err == nil || err == io.EOF {
+	if err == nil || err == io.EOF { //nolint:errorlint // only io.EOF itself is a clean end
 		return n, err
 	}
 	s.err = err

@@ -34,7 +34,7 @@ func (f folder) put(key string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	defer root.Close()
+	defer closeRoot(root)
 	dir := path.Dir(key)
 	if err := root.MkdirAll(dir, 0o750); err != nil {
 		return err
@@ -93,7 +93,7 @@ func (f folder) Delete(_ context.Context, key string) error {
 	}
 	root, err := os.OpenRoot(string(f))
 	if err == nil {
-		defer root.Close()
+		defer closeRoot(root)
 		err = root.Remove(key)
 	}
 	return failed("delete", key, unlessMissing(err))
@@ -115,7 +115,7 @@ func (f folder) walk(ctx context.Context, dir string, yield func(Entry, error) b
 	if err != nil {
 		return err
 	}
-	defer root.Close()
+	defer closeRoot(root)
 	return fs.WalkDir(root.FS(), dir, func(key string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return unlessMissing(err)
@@ -130,6 +130,9 @@ func (f folder) walk(ctx context.Context, dir string, yield func(Entry, error) b
 		return ctx.Err()
 	})
 }
+
+// closeRoot drops the error: the handle of a folder has nothing to flush.
+func closeRoot(root *os.Root) { _ = root.Close() }
 
 func unlessMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {

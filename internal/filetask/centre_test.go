@@ -257,9 +257,9 @@ func (c *centre) wantRows(query string, want ...string) {
 func (c *centre) wantResult(task filetask.Task, want ...string) {
 	c.t.Helper()
 	got := c.lines(c.download(task))
-	for i := range min(len(got), len(want)) {
-		if start, cut := strings.CutSuffix(want[i], "…"); cut && strings.HasPrefix(got[i], start) {
-			got[i] = want[i]
+	for i, line := range want {
+		if start, cut := strings.CutSuffix(line, "…"); cut && i < len(got) && strings.HasPrefix(got[i], start) {
+			got[i] = line
 		}
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

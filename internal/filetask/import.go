@@ -23,6 +23,7 @@ type importer struct {
 	spool    *spool // nil for a dry run whose result nobody wants
 	pending  int    // good rows that are not written yet
 	nextLine int    // the first of them
+	rounded  int64  // values that had more decimals than their columns
 	firstBad badRow
 	logged   int // bad rows
 }

@@ -48,11 +48,14 @@ func (im *importer) check(ctx context.Context, u *upload, key []string) error {
 		if err != nil {
 			return err
 		}
-		if c.rows.Read%progressEvery == 1 {
+		if c.rows.Read%progressEvery == 1 || im.kind.db == nil { // a handler may take long over each row
 			c.report(u, row.Line)
 		}
 	}
-	im.task.Rows = c.rows
+	if was := im.task.Rows; im.task.SentLine > 0 && (c.rows.Read != was.Read || c.rows.Written != was.Written) {
+		return errors.New(sayChanged.in(im.lang))
+	}
+	im.task.Rows, im.rounded = c.rows, u.Rounded()
 	if im.spool == nil {
 		return nil
 	}

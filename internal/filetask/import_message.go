@@ -51,5 +51,5 @@ func (im *importer) describe(place store.TaskPlace, first badRow) string {
 		firstBad = sayFirstBad.in(lang, first.Line, clip(first.Reason, maxReason))
 	}
 	counts := comma.join(lang, done, count(sayRejected, rows.Rejected), count(saySkipped, rows.Skipped))
-	return semicolon.join(lang, counts, rest, firstBad)
+	return semicolon.join(lang, counts, rest, count(sayRounded, im.rounded), firstBad)
 }

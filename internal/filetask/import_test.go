@@ -205,3 +205,15 @@ func TestATemplateNamesTheColumnsThatAUserFills(t *testing.T) {
 		}
 	}
 }
+
+func TestAnImportOfSomeColumnsUpdatesKnownRowsAndRefusesNewOnes(t *testing.T) {
+	testbed.EachDatabase(t, func(t *testing.T, db testbed.Database) {
+		c := newCentre(t, db, "imports: {prices: {table: product, key: [barcode], columns: {条码: barcode, 价格: price}}}").start()
+		testbed.Exec(t, c.db, "INSERT INTO product (sku, name, barcode) VALUES ('a', 'tea', '1')")
+		c.wantEnding(c.do(upload("prices", "条码,价格\n1,1.254\n2,3\n")), completed, "1 imported, 1 rejected; values rounded to fit: 1")
+		c.wantRows("SELECT sku, name, price FROM product", "a|tea|1.25")
+
+		many := strings.Replace(strings.ReplaceAll(notes(120), "text ", ""), "n,body", "条码,价格", 1)
+		c.wantEnding(c.do(upload("prices", many)), completed, "1 imported, 119 rejected")
+	})
+}

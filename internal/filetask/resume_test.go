@@ -161,3 +161,14 @@ func TestTheResultMarksExactlyTheRowsThatTheTableHolds(t *testing.T) {
 		}
 	}
 }
+
+func TestAnImportDoesNotResumeInAnotherFile(t *testing.T) {
+	t.Parallel()
+	c := newCentre(t, sqlite(t), paced("")).start()
+	id := c.submit(upload("notes", notes(5)))
+	key := c.awaitWritten(id, 3).URL
+	c.stop()
+	c.must(c.options.Files.Put(t.Context(), key, strings.NewReader(notes(9))))
+	c.wantEnding(c.start().awaitEnd(id), failed, "changed in mid-import; 3 imported; 2 after row 4 not imported")
+	c.wantRows("SELECT COUNT(*) FROM note", "3")
+}

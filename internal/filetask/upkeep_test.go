@@ -26,7 +26,7 @@ func TestKeepFilesRemovesOnlyWhatNoTaskNeeds(t *testing.T) {
 			c.must(c.options.Files.Put(t.Context(), key, strings.NewReader("1")))
 		}
 		c.must(filepath.WalkDir(c.options.Files.String(), func(path string, _ os.DirEntry, _ error) error {
-			return os.Chtimes(path, time.Time{}, time.Unix(1, 0))
+			return os.Chtimes(path, time.Time{}, time.Unix(1, 0)) //nolint:gosec // the test's own folder
 		}))
 		c.must(c.options.Files.Put(t.Context(), "tasks/new-stray", strings.NewReader("1")))
 

@@ -80,6 +80,7 @@ var (
 	}
 	sayFileRefused = phrase{"this import takes a file only if every row is good", "本导入要求所有行均无误"}
 	sayHandlerFail = phrase{"the handler failed; an operator can see why in run %d", "处理程序出错，管理员可在运行记录 %d 中查看原因"}
+	sayChanged     = phrase{"the file, or the settings that read it, changed in mid-import", "导入过程中文件或其读取设置发生了变化"}
 	sayCancelled   = phrase{"cancelled", "已取消"}
 	sayInterrupted = phrase{"interrupted while a batch was on its way", "提交一批数据时被中断"}
 )
@@ -101,6 +102,7 @@ var (
 		"rows %d to %d may or may not have been written, so check them; no later row was",
 		"第 %d 至 %d 行可能已写入，请核对；其后各行均未导入",
 	}
+	sayRounded    = phrase{"values rounded to fit: %d", "%d 个值已四舍五入"}
 	sayFirstBad   = phrase{"the first bad row is row %d: %s", "首个错误在第 %d 行：%s"}
 	sayNoWorkbook = phrase{"the result workbook could not be saved: %s", "结果文件保存失败：%s"}
 	sayExported   = phrase{"%d exported", "已导出 %d 行"}

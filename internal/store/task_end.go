@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"errors"
 	"strings"
+
+	"example.com/schedulerd/internal/sqldb"
 )
 
 // endTasks fails each task whose last run ended without ending it, and puts one whose
@@ -50,10 +52,10 @@ func stoppedTask(task Task, run Ended) Task {
 // closeTask is the one way in which a task ends.
 func (s *Store) closeTask(ctx context.Context, tx *sql.Tx, t Task) error {
 	_, err := tx.ExecContext(ctx, `UPDATE file_task SET task_status = ?, phase = ?, result_message = ?, result_url = NULLIF(?, ''),
-		result_name = ?, rows_read = ?, rows_written = ?, rows_rejected = ?, rows_skipped = ?, modified_time = `+s.dialect.Now()+`
+		result_name = ?, rows_read = ?, rows_written = ?, rows_rejected = ?, rows_skipped = ?, modified_time = ?
 		WHERE task_id = ?`,
 		t.Status, TaskDone, t.ResultMessage, t.ResultURL, t.ResultName,
-		t.Rows.Read, t.Rows.Written, t.Rows.Rejected, t.Rows.Skipped, t.TaskID)
+		t.Rows.Read, t.Rows.Written, t.Rows.Rejected, t.Rows.Skipped, sqldb.At(s.Now()), t.TaskID)
 	if err == nil {
 		_, err = tx.ExecContext(ctx, "DELETE FROM file_task_batch WHERE task = ?", t.ID)
 	}

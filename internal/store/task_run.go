@@ -22,8 +22,8 @@ func (s *Store) StartTask(ctx context.Context, taskID string, runID int64, phase
 			return ErrTaskTaken
 		}
 		task.InstanceID, task.Phase = runID, phase
-		_, err = tx.ExecContext(ctx, "UPDATE file_task SET instance_id = ?, phase = ?, modified_time = "+s.dialect.Now()+" WHERE id = ?",
-			runID, phase, task.ID)
+		_, err = tx.ExecContext(ctx, "UPDATE file_task SET instance_id = ?, phase = ?, modified_time = ? WHERE id = ?",
+			runID, phase, sqldb.At(s.Now()), task.ID)
 		return err
 	})
 	return task, err
@@ -33,10 +33,10 @@ func (s *Store) StartTask(ctx context.Context, taskID string, runID int64, phase
 // for the batch that ends at the place's LastLine.
 func (s *Store) SaveTaskPlace(ctx context.Context, tx *sql.Tx, t Task, badRows string) error {
 	result, err := tx.ExecContext(ctx, `UPDATE file_task SET phase = ?, rows_read = ?, rows_written = ?, rows_rejected = ?,
-		rows_skipped = ?, last_line = ?, sent_line = ?, committed = ?, modified_time = `+s.dialect.Now()+`
+		rows_skipped = ?, last_line = ?, sent_line = ?, committed = ?, modified_time = ?
 		WHERE id = ? AND instance_id = ? AND task_status = ?`,
 		t.Phase, t.Rows.Read, t.Rows.Written, t.Rows.Rejected, t.Rows.Skipped, t.LastLine, t.SentLine, t.Committed,
-		t.ID, t.InstanceID, TaskProcessing)
+		sqldb.At(s.Now()), t.ID, t.InstanceID, TaskProcessing)
 	if err != nil {
 		return err
 	}
