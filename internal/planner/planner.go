@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"example.com/schedulerd/internal/sqldb"
 	"example.com/schedulerd/internal/store"
 	"example.com/schedulerd/registry"
 )
@@ -59,7 +58,8 @@ type Planner struct {
 
 	// Only the firing loop uses these.
 	checker *Checker
-	edited  []int64   // schedules yet to be validated
+	edited  []int64 // schedules yet to be validated
+	crowd   crowd
 	awake   time.Time // since when the database has answered; zero while it does not
 }
 
@@ -106,7 +106,7 @@ func (p *Planner) Run(ctx context.Context) error {
 		p.lastTurn.Store(new(time.Now()))
 		if err != nil {
 			wait = poll
-			if !sqldb.IsBusy(err) {
+			if !p.store.CrowdedOut(err) {
 				p.awake = time.Time{}
 			}
 			p.complain(ctx, "plan", err)
@@ -121,7 +121,7 @@ func (p *Planner) Run(ctx context.Context) error {
 }
 
 func (p *Planner) complain(ctx context.Context, step string, err error) {
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !p.store.CrowdedOut(err) {
 		p.outages.Do(func() { p.log.Warn("the planner failed and will try again", "step", step, "error", err) })
 	}
 }
@@ -150,6 +150,7 @@ func (p *Planner) turn(ctx context.Context) (wait time.Duration, err error) {
 	}{
 		{pulse.Edited, p.validateEdits},
 		{pulse.Due, p.fire},
+		{p.crowd.pending(pulse.Crowd, p.store.Now()), p.fireAhead},
 		{pulse.Inserted, func(ctx context.Context) (int, error) { return p.store.FillInserted(ctx, p.checker.live, batch) }},
 		{pulse.Cancelled, p.store.EndCancelled},
 		{pulse.Signalled, func(ctx context.Context) (int, error) { return p.store.Follow(ctx, batch) }},
@@ -174,56 +175,4 @@ func (p *Planner) turn(ctx context.Context) (wait time.Duration, err error) {
 func (p *Planner) newChecker(ctx context.Context) (*Checker, error) {
 	config := p.config.Load()
 	return NewChecker(ctx, p.store, config.jobs, config.settings)
-}
-
-func (p *Planner) fire(ctx context.Context) (int, error) {
-	return p.store.Fire(ctx, batch, func(row store.Schedule, now time.Time) (store.Firing, bool) {
-		plan, err := p.checker.Plan(row)
-		if err != nil || !p.checker.live.Has(row.JobKey, row.Entry) {
-			p.doubt.Store(true) // either the checker is behind, or the row is no longer valid
-			return store.Firing{}, false
-		}
-		return plan.fire(row.MisfirePolicy(), row.NextFireAt, now, p.awake), true
-	})
-}
-
-// validateEdits takes one batch, so that a bulk insert does not hold up fires.
-func (p *Planner) validateEdits(ctx context.Context) (done int, err error) {
-	if len(p.edited) == 0 {
-		if p.edited, err = p.store.EditedSchedules(ctx); err != nil {
-			return 0, err
-		}
-	}
-	ids := p.edited[:min(batch, len(p.edited))]
-	p.edited = p.edited[len(ids):]
-	rows, err := p.store.SchedulesByID(ctx, ids)
-	if err != nil {
-		return 0, err
-	}
-	verdicts, err := p.checker.judge(ctx, rows)
-	if err != nil {
-		return 0, err
-	}
-	written, _, err := p.settle(ctx, verdicts)
-	return written + len(p.edited), err
-}
-
-// settle writes the verdicts that change anything, and counts those that it could and could not.
-func (p *Planner) settle(ctx context.Context, verdicts []store.Verdict) (written, left int, err error) {
-	var changes []store.Verdict
-	for _, v := range verdicts {
-		if v.Changes() {
-			changes = append(changes, v)
-		}
-	}
-	settled, err := p.store.Settle(ctx, changes)
-	if err != nil {
-		return 0, 0, err
-	}
-	for _, v := range settled {
-		if v.Standing.Error != "" && v.Standing.Error != v.Schedule.Error {
-			p.log.Warn("a schedule is invalid", "schedule", v.Schedule.Name, "error", v.Standing.Error)
-		}
-	}
-	return len(settled), len(changes) - len(settled), nil
 }

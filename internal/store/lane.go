@@ -109,7 +109,7 @@ func (s *Store) AdmitWaiting(ctx context.Context) (int, error) {
 	lanes, err := sqldb.Collect(ctx, s.db, sqldb.Column[string], "SELECT lane"+s.inLanes()+
 		" GROUP BY lane HAVING COUNT(lane_slot) < MAX(CASE WHEN "+inLine+" THEN lane_limit END)", sqldb.At(s.Now()))
 	for chunk := range slices.Chunk(lanes, 100) {
-		err = errors.Join(err, sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error { return s.admitEach(ctx, tx, chunk) }))
+		err = errors.Join(err, s.transact(ctx, func(tx *sql.Tx) error { return s.admitEach(ctx, tx, chunk) }))
 	}
 	return len(lanes), err
 }

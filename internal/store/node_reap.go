@@ -45,7 +45,7 @@ func (s *Store) EndOrphans(ctx context.Context) (int, error) {
 	total := 0
 	for chunk := range slices.Chunk(ids, endBatch) {
 		var ended int
-		err := sqldb.Transact(ctx, s.db, func(tx *sql.Tx) (err error) {
+		err := s.transact(ctx, func(tx *sql.Tx) (err error) {
 			ended, err = s.endOrphans(ctx, tx, chunk)
 			return err
 		})

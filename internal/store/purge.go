@@ -35,7 +35,7 @@ func (s *Store) PurgeRuns(ctx context.Context, afterID int64, before time.Time) 
 	if len(old) == 0 {
 		return next, nil
 	}
-	return next, sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	return next, s.transact(ctx, func(tx *sql.Tx) error {
 		if err := execIn(ctx, tx, "DELETE FROM job_log WHERE instance_id IN", old); err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (s *Store) PurgeRemoved(ctx context.Context) (more bool, err error) {
 	if err != nil || len(names)+len(children) == 0 {
 		return false, err
 	}
-	return true, sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	return true, s.transact(ctx, func(tx *sql.Tx) error {
 		marks, args := in(names)
 		if _, err := tx.ExecContext(ctx, "DELETE FROM schedule_status WHERE schedule_name IN "+marks, args...); err != nil { //nolint:gosec // only placeholders are joined
 			return err

@@ -74,7 +74,7 @@ func (s *Store) Cancel(ctx context.Context, tx *sql.Tx, id int64) error {
 // EndCancelled ends a batch of the queued runs whose cancel_requested was set by hand,
 // and returns how many.
 func (s *Store) EndCancelled(ctx context.Context) (ended int, err error) {
-	err = sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	err = s.transact(ctx, func(tx *sql.Tx) error {
 		runs, err := selectRuns(ctx, tx, s.using("job_instance_queue")+
 			" WHERE state = 'queued' AND cancel_requested > 0 LIMIT ?"+s.dialect.SkipLocked(), endBatch)
 		if err != nil {
@@ -102,7 +102,7 @@ func (s *Store) EndStranded(ctx context.Context, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	return s.transact(ctx, func(tx *sql.Tx) error {
 		runs, err := s.lockRuns(ctx, tx, ids, "state = 'queued'")
 		if err != nil {
 			return err

@@ -15,7 +15,7 @@ const byHand = "'9999-01-01 00:00:00.000'"
 // FillInserted completes up to limit runs that were inserted by hand from their
 // schedules, and aborts those that cannot run. It returns how many it dealt with.
 func (s *Store) FillInserted(ctx context.Context, live Abilities, limit int) (filled int, err error) {
-	err = sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	err = s.transact(ctx, func(tx *sql.Tx) error {
 		runs, err := selectRuns(ctx, tx, s.using("job_instance_queue")+
 			" WHERE state = 'queued' AND cancel_requested = 0 AND ready_at = "+byHand+" ORDER BY id LIMIT ?"+s.dialect.SkipLocked(), limit)
 		if err != nil {

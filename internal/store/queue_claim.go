@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
+	"time"
 
 	"example.com/schedulerd/internal/sqldb"
 )
@@ -37,11 +38,11 @@ func (r NewRun) Group() Group {
 	return Group{Schedule: r.Schedule}
 }
 
-// from is the part of a query that picks the runs which the claim could take.
-func (s *Store) from(c Claim) (string, []any) {
+// from is the part of a query that picks the runs which the claim could take at a time.
+func (s *Store) from(c Claim, at time.Time) (string, []any) {
 	can, args := c.Abilities.condition()
 	clause := s.using("job_instance_queue") + " WHERE " + claimable + " AND " + can
-	args = slices.Insert(args, 0, any(sqldb.At(s.Now())))
+	args = slices.Insert(args, 0, any(sqldb.At(at)))
 	for group, held := range c.Held {
 		switch {
 		case held < c.Share:
@@ -54,23 +55,24 @@ func (s *Store) from(c Claim) (string, []any) {
 	return clause, args
 }
 
-// Claimable reports whether [Store.Claim] might find a run, without taking any lock.
-func (s *Store) Claimable(ctx context.Context, c Claim) (found bool, err error) {
-	from, args := s.from(c)
-	err = s.db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM job_instance"+from+")", args...).Scan(&found)
-	return found, err
+// NextReady is the earliest time at which [Store.Claim] finds a run, if that is no later
+// than the horizon; otherwise it is zero. It takes no lock.
+func (s *Store) NextReady(ctx context.Context, c Claim, horizon time.Time) (at time.Time, err error) {
+	from, args := s.from(c, horizon)
+	err = s.db.QueryRowContext(ctx, "SELECT (SELECT ready_at FROM job_instance"+from+" ORDER BY ready_at LIMIT 1)", args...).Scan(sqldb.Into(&at))
+	return at, err
 }
 
 // Claim marks the oldest ready runs as running on a node, and reports whether there may
 // be more. After an error the runs may be marked all the same: see [Store.Unclaim].
 func (s *Store) Claim(ctx context.Context, c Claim) (runs []Run, more bool, err error) {
-	err = sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
-		from, args := s.from(c)
+	err = s.transact(ctx, func(tx *sql.Tx) error {
+		from, args := s.from(c, s.Now())
 		ready, err := selectRuns(ctx, tx, from+" ORDER BY ready_at, id LIMIT ?"+s.dialect.SkipLocked(), append(args, c.Limit)...)
 		if err != nil {
 			return err
 		}
-		runs, more = nil, len(ready) == c.Limit
+		runs, more = ready[:0], len(ready) == c.Limit
 		taken, byRepeatable := map[Group]int{}, map[bool][]int64{}
 		for _, run := range ready {
 			if taken[run.Group()]++; c.Held[run.Group()]+taken[run.Group()] > c.Share {
@@ -98,7 +100,7 @@ func (s *Store) Unclaim(ctx context.Context, node string, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	return s.transact(ctx, func(tx *sql.Tx) error {
 		return execIn(ctx, tx, "UPDATE job_instance"+s.byID()+" SET state = 'queued', node = NULL WHERE state = 'running' AND node = ? AND id IN", ids, node)
 	})
 }
@@ -123,7 +125,7 @@ var ErrWaiting = errors.New("the run is waiting for its turn")
 // Take starts a reserved run, or returns [ErrWaiting] or [ErrOver].
 func (s *Store) Take(ctx context.Context, id int64) (run Run, err error) {
 	var refusal error
-	err = sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	err = s.transact(ctx, func(tx *sql.Tx) error {
 		runs, err := selectRuns(ctx, tx, "WHERE id = ?"+s.dialect.ForUpdate(), id)
 		switch {
 		case err != nil:

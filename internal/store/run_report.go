@@ -53,7 +53,7 @@ func (s *Store) Record(ctx context.Context, reports []Report) (locked []int64, e
 	for i, report := range reports {
 		ids[i] = report.Run.ID
 	}
-	err = sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	err = s.transact(ctx, func(tx *sql.Tx) error {
 		var rows map[int64]holder
 		if rows, locked, err = s.lockHolders(ctx, tx, ids); err != nil {
 			return err

@@ -83,7 +83,7 @@ type signal struct {
 // signals, and returns how many it used up.
 func (s *Store) Follow(ctx context.Context, limit int) (int, error) {
 	var used []int64
-	err := sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	err := s.transact(ctx, func(tx *sql.Tx) error {
 		signals, err := sqldb.Collect(ctx, tx, func(row sqldb.Row) (g signal, err error) {
 			err = row.Scan(&g.id, &g.child, sqldb.Into(&g.at))
 			return g, err

@@ -4,40 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"time"
 
 	"example.com/schedulerd/internal/sqldb"
 )
-
-// A Pulse says what a planner has to do. Reading one costs a few index probes.
-type Pulse struct {
-	Due       bool      // a schedule's time has come
-	Next      time.Time // the earliest time that has not
-	Edited    bool      // a schedule needs validating
-	Inserted  bool      // a run was inserted by hand
-	Cancelled bool      // a queued run was cancelled
-	Signalled bool      // a parent in run_after has ended
-}
-
-// Pulse reads the pulse, and sets the store's clock by the database's.
-func (s *Store) Pulse(ctx context.Context) (p Pulse, err error) {
-	schedules := " FROM schedule" + s.using("schedule_due") + " WHERE edited = "
-	queued := " FROM job_instance" + s.using("job_instance_queue") + " WHERE state = 'queued' AND cancel_requested"
-	asked, now := time.Now(), sqldb.At(s.Now())
-	var clock time.Time
-	err = s.db.QueryRowContext(ctx, "SELECT "+s.dialect.Now()+
-		", EXISTS (SELECT 1"+schedules+"0 AND next_fire_at <= ?)"+
-		", (SELECT next_fire_at"+schedules+"0 AND next_fire_at > ? ORDER BY next_fire_at LIMIT 1)"+
-		", EXISTS (SELECT 1"+schedules+"1)"+
-		", EXISTS (SELECT 1"+queued+" = 0 AND ready_at = "+byHand+")"+
-		", EXISTS (SELECT 1"+queued+" > 0)"+
-		", EXISTS (SELECT 1 FROM schedule_signal)", now, now,
-	).Scan(sqldb.Into(&clock), &p.Due, sqldb.Into(&p.Next), &p.Edited, &p.Inserted, &p.Cancelled, &p.Signalled)
-	if err == nil {
-		s.observeClock(asked, clock)
-	}
-	return p, err
-}
 
 // A Fire is one due time of a schedule.
 type Fire struct {
@@ -63,41 +34,82 @@ type Firing struct {
 // maxFires ends a batch early when downtime has left each schedule many times.
 const maxFires = 2000
 
+// A Planning decides a schedule's firing as of a time. If it returns false, the schedule is left as it is.
+type Planning func(Schedule, time.Time) (Firing, bool)
+
 // Fire takes up to limit due schedules that no other node holds, queues their runs and
-// advances them, in one transaction. A schedule for which plan returns false stays due.
-// It returns how many it advanced.
-func (s *Store) Fire(ctx context.Context, limit int, plan func(Schedule, time.Time) (Firing, bool)) (advanced int, err error) {
-	err = sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
+// advances them, in one transaction. It returns how many it advanced.
+func (s *Store) Fire(ctx context.Context, limit int, plan Planning) (advanced int, err error) {
+	err = s.transact(ctx, func(tx *sql.Tx) error {
 		now := s.Now()
 		schedules, err := selectSchedules(ctx, tx, s.using("schedule_due")+
 			" WHERE edited = 0 AND next_fire_at <= ? ORDER BY next_fire_at LIMIT ?"+s.dialect.SkipLocked(), sqldb.At(now), limit)
 		if err != nil {
 			return err
 		}
-		advanced = 0
 		var due []dueRun
-		alike := map[time.Time][]int64{}
-		for _, schedule := range schedules {
-			firing, ok := plan(schedule, now)
-			if !ok {
-				continue
-			}
-			for _, fire := range firing.Fires {
-				due = append(due, fire.of(schedule))
-			}
-			alike[firing.Next.UTC()] = append(alike[firing.Next.UTC()], schedule.ID)
-			if advanced++; len(due) >= maxFires {
-				break
-			}
-		}
-		for next, ids := range alike {
-			if err := execIn(ctx, tx, "UPDATE schedule SET next_fire_at = ? WHERE id IN", ids, sqldb.At(next)); err != nil {
-				return err
-			}
+		if due, advanced, err = s.advance(ctx, tx, schedules, now, plan); err != nil {
+			return err
 		}
 		return s.queueDue(ctx, tx, due)
 	})
 	return advanced, err
+}
+
+// FireAhead is Fire for a time that is about to come, so that only the claims are left to
+// do when it does. A schedule with a live run is left until then, when overlap can be judged.
+// It takes the schedules after an id, and returns the id to go on from, or 0.
+func (s *Store) FireAhead(ctx context.Context, at time.Time, afterID int64, limit int, plan Planning) (next int64, err error) {
+	err = s.transact(ctx, func(tx *sql.Tx) error {
+		schedules, err := selectSchedules(ctx, tx, s.using("schedule_due")+
+			" WHERE edited = 0 AND next_fire_at = ? AND id > ? ORDER BY id LIMIT ?"+s.dialect.SkipLocked(), sqldb.At(at), afterID, limit)
+		if next = 0; err != nil || len(schedules) == 0 {
+			return err
+		}
+		next = schedules[len(schedules)-1].ID
+		lanes := make([]string, len(schedules))
+		for i, schedule := range schedules {
+			lanes[i] = schedule.lane()
+		}
+		busy, err := s.firstInLanes(ctx, tx, lanes)
+		if err != nil {
+			return err
+		}
+		due, _, err := s.advance(ctx, tx, slices.DeleteFunc(schedules, func(s Schedule) bool { return busy[s.lane()] != 0 }), at, plan)
+		if err != nil {
+			return err
+		}
+		for i := range due {
+			due[i].run.notBefore = at
+		}
+		return s.insertDue(ctx, tx, due, nil)
+	})
+	return next, err
+}
+
+// advance moves locked schedules to their next times, and returns the runs that they are owed.
+func (s *Store) advance(ctx context.Context, tx *sql.Tx, schedules []Schedule, now time.Time, plan Planning) (due []dueRun, advanced int, err error) {
+	alike := map[time.Time][]int64{}
+	due = make([]dueRun, 0, len(schedules))
+	for _, schedule := range schedules {
+		firing, ok := plan(schedule, now)
+		if !ok {
+			continue
+		}
+		for _, fire := range firing.Fires {
+			due = append(due, fire.of(schedule))
+		}
+		alike[firing.Next.UTC()] = append(alike[firing.Next.UTC()], schedule.ID)
+		if advanced++; len(due) >= maxFires {
+			break
+		}
+	}
+	for next, ids := range alike {
+		if err := execIn(ctx, tx, "UPDATE schedule"+s.byID()+" SET next_fire_at = ? WHERE id IN", ids, sqldb.At(next)); err != nil {
+			return nil, 0, err
+		}
+	}
+	return due, advanced, nil
 }
 
 // A dueRun is a first attempt that the daemon itself asks for.
@@ -127,7 +139,12 @@ func (s *Store) queueDue(ctx context.Context, tx *sql.Tx, due []dueRun) error {
 	if err != nil {
 		return err
 	}
-	rows, taken, skips := make([]Run, len(due)), make(map[string]bool, len(lanes)), false
+	return s.insertDue(ctx, tx, due, ahead)
+}
+
+// insertDue is queueDue, given the run that is first in each busy lane.
+func (s *Store) insertDue(ctx context.Context, tx *sql.Tx, due []dueRun, ahead map[string]int64) error {
+	rows, taken, skips := make([]Run, len(due)), make(map[string]bool, len(due)), false
 	for i, d := range due {
 		run := d.run
 		first, busy := ahead[run.Lane]

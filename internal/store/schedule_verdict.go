@@ -38,7 +38,7 @@ func (s *Store) Settle(ctx context.Context, verdicts []Verdict) (written []Verdi
 	if len(verdicts) == 0 {
 		return nil, nil
 	}
-	err = sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	err = s.transact(ctx, func(tx *sql.Tx) error {
 		if written, err = s.lockUnchanged(ctx, tx, verdicts); err != nil {
 			return err
 		}

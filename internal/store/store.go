@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"example.com/schedulerd/internal/sqldb"
 )
 
@@ -24,10 +26,13 @@ type Store struct {
 	db      *sql.DB
 	dialect sqldb.Dialect
 	skew    atomic.Int64 // the database's clock less ours
+	writer  *semaphore.Weighted
 }
 
 // New returns a store on a migrated database.
-func New(db *sql.DB) *Store { return &Store{db: db, dialect: sqldb.DialectOf(db)} }
+func New(db *sql.DB) *Store {
+	return &Store{db: db, dialect: sqldb.DialectOf(db), writer: semaphore.NewWeighted(1)}
+}
 
 // DB is the store's pool.
 func (s *Store) DB() *sql.DB { return s.db }
@@ -42,6 +47,23 @@ func (s *Store) Now() time.Time {
 func (s *Store) observeClock(asked, reading time.Time) {
 	least, most := time.Until(reading), reading.Add(time.Millisecond).Sub(asked)
 	s.skew.Store(min(max(s.skew.Load(), int64(least)), int64(most)))
+}
+
+// transact runs one of the queue's transactions. On SQLite they wait in line here, since
+// its own way to wait for the write lock is to sleep and try again.
+func (s *Store) transact(ctx context.Context, fn func(tx *sql.Tx) error) error {
+	if s.dialect == sqldb.SQLite {
+		if err := s.writer.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer s.writer.Release(1)
+	}
+	return sqldb.Transact(ctx, s.db, fn)
+}
+
+// CrowdedOut reports whether err only means that SQLite's one writer was someone else.
+func (s *Store) CrowdedOut(err error) bool {
+	return s.dialect == sqldb.SQLite && (sqldb.IsBusy(err) || errors.Is(err, context.DeadlineExceeded))
 }
 
 // using pins a table to an index. The queue's tables swing between empty and huge

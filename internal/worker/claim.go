@@ -15,37 +15,55 @@ import (
 const maxUnrecorded = 20_000
 
 func (w *Worker) claimLoop(ctx context.Context) {
-	var more bool
+	var expected bool
 	for ctx.Err() == nil {
+		var wait time.Duration
 		ok := w.attempt(ctx, "claim runs", func(ctx context.Context) (err error) {
-			more, err = w.claim(ctx, more)
+			wait, err = w.claim(ctx, expected)
 			return err
 		})
 		w.lastTurn.Store(new(time.Now()))
 		wake := w.wake
 		if !ok {
 			w.strays.Store(true) // a commit may have gone through unheard
-			wake = nil
-		} else if more {
+			wait, wake = poll, nil
+		}
+		if expected = wait == 0; w.rushing.Swap(expected) && !expected {
+			w.pool.news.raise()
+		}
+		if expected {
+			w.awaitRoom()
 			continue
 		}
 		select {
 		case <-ctx.Done():
 		case <-wake:
-		case <-time.After(poll):
+		case <-time.After(wait):
 		}
 	}
+	w.rushing.Store(false)
 	if w.strays.Load() {
 		w.attempt(context.WithoutCancel(ctx), "put back runs", w.unclaimStrays)
 	}
 }
 
-// claim starts as many ready runs as there are workers free, and reports whether more may
-// be ready. Unless some are expected, it looks before it takes any lock.
-func (w *Worker) claim(ctx context.Context, expected bool) (more bool, err error) {
+// awaitRoom gives short jobs a moment to end, which spares a claim for a handful of workers.
+func (w *Worker) awaitRoom() {
+	for deadline := time.After(2 * time.Millisecond); w.pool.load().busy > w.config.Load().settings.workers()/4; {
+		select {
+		case <-deadline:
+			return
+		case <-w.wake:
+		}
+	}
+}
+
+// claim starts as many ready runs as there are workers free, and says how long to wait
+// for more. Unless some are expected, it looks before it takes any lock.
+func (w *Worker) claim(ctx context.Context, expected bool) (wait time.Duration, err error) {
 	if w.strays.Swap(false) {
 		if err := w.unclaimStrays(ctx); err != nil {
-			return false, err
+			return 0, err
 		}
 	}
 	t, config, load := w.keeper.term.Load(), w.config.Load(), w.pool.load()
@@ -54,22 +72,29 @@ func (w *Worker) claim(ctx context.Context, expected bool) (more bool, err error
 		Limit: min(config.settings.workers()-load.busy, batch), Share: config.settings.share(), Held: w.pool.groups(),
 	}
 	if claim.Limit <= 0 || load.unrecorded >= maxUnrecorded || !t.holds() {
-		return false, nil
+		return poll, nil
 	}
 	if !expected {
-		if found, err := w.store.Claimable(ctx, claim); !found {
-			return false, err
+		ready, err := w.store.NextReady(ctx, claim, w.store.Now().Add(poll))
+		if err != nil || ready.IsZero() {
+			return poll, err
+		}
+		if wait := ready.Sub(w.store.Now()); wait > 0 {
+			return wait, nil
 		}
 	}
 	runs, more, err := w.store.Claim(ctx, claim)
 	if !t.holds() {
 		w.strays.Store(true) // they may be another node's by now
-		return false, err
+		return poll, err
 	}
 	for _, run := range runs {
 		go w.admit(t, run).execute(config.bind(run))
 	}
-	return more, err
+	if more {
+		return 0, err
+	}
+	return poll, err
 }
 
 // bind leaves the decoding of params to the run's own goroutine, where a panic is caught.

@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"example.com/schedulerd/internal/sqldb"
 	"example.com/schedulerd/internal/store"
 	"example.com/schedulerd/registry"
 )
@@ -97,8 +96,6 @@ func (k *keeper) renew(ctx context.Context) error {
 		k.worker.log.Warn("this node was declared lost; it cancels its runs and joins again", "node", k.node.ID)
 		k.leave(ctx)
 		return k.join(ctx)
-	case sqldb.IsBusy(err):
-		return nil // the lease is a file lock there, and the heartbeat only for show
 	case err != nil:
 		return err
 	}

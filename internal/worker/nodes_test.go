@@ -193,3 +193,20 @@ func TestASingleRunWaitsItsTurnAndIsCancelledByItsContext(t *testing.T) {
 		c.expect("SELECT kind FROM node", "serve")
 	})
 }
+
+func TestACrowdIsQueuedAheadAndNoneOfItStartsEarly(t *testing.T) {
+	eachCluster(t, testbed.EachServer, func(_ *testing.T, c *cluster) {
+		c.start(job("fine", nothing), job("wait", untilStopped))
+		c.start(job("fine", nothing), job("wait", untilStopped))
+		c.add("busy", "wait", "")
+		c.runNow("busy")
+		c.await("SELECT state FROM job_instance", "running")
+		c.exec(`INSERT INTO schedule (name, cron, job_key) WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 600)
+			SELECT i, ?, 'fine' FROM n`, never)
+		c.exec("UPDATE schedule SET cron = '@every 5s'")
+		c.await("SELECT MAX(not_before IS NOT NULL AND result = 'completed') FROM job_instance", "1")
+		const first = " FROM job_instance WHERE scheduled_at = (SELECT MIN(not_before) FROM job_instance)"
+		c.await("SELECT schedule_name = 'busy', result, COUNT(*)"+first+" GROUP BY 1, 2 ORDER BY 1", "0|completed|600", "1|skipped|1")
+		c.expect("SELECT id FROM job_instance WHERE started_at < scheduled_at")
+	})
+}

@@ -7,20 +7,23 @@ import (
 	"slices"
 	"time"
 
-	"example.com/schedulerd/internal/sqldb"
 	"example.com/schedulerd/internal/store"
 	"example.com/schedulerd/registry"
 )
 
-// maxLines ends a batch early, so that one run's flood of log lines is not in every run's way.
-const maxLines = 2000
+const (
+	// maxLines ends a batch early, so that one run's flood of log lines is not in every run's way.
+	maxLines = 2000
+	// giveWay is how long records wait while a burst of runs is being started.
+	giveWay = 600 * time.Millisecond
+)
 
 // recordLoop writes endings as they come, and starts, progress and logs at each poll.
 // What it cannot write it keeps, for as long as that takes.
 func (w *Worker) recordLoop(ctx context.Context) {
 	ticker := time.NewTicker(poll)
 	defer ticker.Stop()
-	for news := w.pool.news; ; {
+	for news, last := w.pool.news, time.Now(); ; {
 		var everything bool
 		select {
 		case <-ctx.Done():
@@ -28,6 +31,12 @@ func (w *Worker) recordLoop(ctx context.Context) {
 		case <-news:
 		case <-ticker.C:
 			everything = true
+		}
+		if w.rushing.Load() && time.Since(last) < giveWay {
+			continue
+		}
+		if everything {
+			last = time.Now()
 		}
 		if news = w.pool.news; !w.record(ctx, everything) {
 			news = nil // no sooner than the next poll
@@ -71,7 +80,7 @@ func (w *Worker) write(ctx context.Context, updates []update) error {
 		}
 	}
 	locked, err := w.store.Record(ctx, reports)
-	w.crowdedOut.Store(sqldb.IsBusy(err))
+	w.crowdedOut.Store(w.store.CrowdedOut(err))
 	if err != nil {
 		return err
 	}

@@ -78,6 +78,7 @@ type Worker struct {
 
 	wake       signal
 	strays     atomic.Bool // the database may have runs as this node's that it does not know of
+	rushing    atomic.Bool // runs are ready faster than they can be claimed
 	crowdedOut atomic.Bool // the last attempt to record met SQLite's other writer
 	lastTurn   atomic.Pointer[time.Time]
 	outages    rate.Sometimes
@@ -187,7 +188,7 @@ func (w *Worker) attempt(ctx context.Context, step string, do func(context.Conte
 	bounded, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	err := do(bounded)
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !w.store.CrowdedOut(err) {
 		w.outages.Do(func() { w.log.Warn("the worker failed and will try again", "step", step, "error", err) })
 	}
 	return err == nil
