@@ -17,14 +17,14 @@ import (
 )
 
 const nightConfig = `
-database: %q
+listen: 127.0.0.1:0
 tokens: [{name: prometheus, role: viewer, token: %s}]
 servers: {drop: {url: "file://%s"}}
 feeds:
   cells:
     table: cell
     mode: snapshot
-    wait: 1h
+    wait: 2m
     settle: 0s
     sources: [{name: hw4g, server: drop, path: hw4g.csv, scope: {}}]
 notify:
@@ -37,7 +37,7 @@ func TestTheOnCallLearnsWhichSourceIsMissingAndWhenItArrives(t *testing.T) {
 	t.Parallel()
 	testbed.EachDatabase(t, func(t *testing.T, db testbed.Database) {
 		dir, in := t.TempDir(), newInbox(t)
-		console := serve(t, dir, fmt.Sprintf(nightConfig, documentedAccount(t, db), viewer, dir, in.url))
+		node := testbed.NewSite(t, documentedAccount(t, db), fmt.Sprintf(nightConfig, viewer, dir, in.url)).Serve()
 		ops := db.Open(t)
 		testbed.Exec(t, ops, "CREATE TABLE cell (id INT PRIMARY KEY, name VARCHAR(20))")
 		testbed.Exec(t, ops, `INSERT INTO schedule (name, cron, job_key, params) VALUES
@@ -60,7 +60,7 @@ func TestTheOnCallLearnsWhichSourceIsMissingAndWhenItArrives(t *testing.T) {
 		if n := in.await(t, notify.TaskFinished, ""); n.Task.ID != "t1" || n.Task.Status != "fail" {
 			t.Errorf("got %+v", n.Task)
 		}
-		awaitDocumentedMetrics(t, console)
+		awaitDocumentedMetrics(t, node.URL)
 	})
 }
 
@@ -68,7 +68,7 @@ func awaitDocumentedMetrics(t *testing.T, console string) {
 	names := regexp.MustCompile(`schedulerd_\w+`).FindAllString(read(t, "docs/alerts.md")+read(t, "configs/prometheus-rules.yaml"), -1)
 	for _, name := range names {
 		testbed.Eventually(t, "the metric "+name, func() bool {
-			request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, console+"/metrics", nil)
+			request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, strings.TrimSuffix(console, "/")+"/metrics", nil)
 			must(t, err)
 			request.Header.Set("Authorization", "Bearer "+viewer)
 			response, err := http.DefaultClient.Do(request)
@@ -88,6 +88,7 @@ func TestNotifyTestReportsEachTarget(t *testing.T) {
 	}))
 	defer robot.Close()
 	config := fmt.Sprintf("notify: [{kind: webhook, url: %q}, {kind: dingtalk, url: %q}]", in.url, robot.URL)
+	site := testbed.NewSite(t, testbed.NewDatabase(t, testbed.SQLite), config)
 	for _, c := range []struct {
 		args, want string
 		exit       int
@@ -96,9 +97,8 @@ func TestNotifyTestReportsEachTarget(t *testing.T) {
 		{"webhook --json", `[{"target":"webhook","sent":true}]`, 0},
 		{"slack", "the config has webhook, dingtalk", 2},
 	} {
-		cmd := command(t, t.TempDir(), config, strings.Fields("notify test "+c.args)...)
-		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != c.exit || !strings.Contains(string(out), c.want) {
-			t.Errorf("notify test %s: exit %d: %s", c.args, cmd.ProcessState.ExitCode(), out)
+		if got := site.Try(strings.Fields("notify test " + c.args)...); got.Code != c.exit || !strings.Contains(got.Stdout+got.Stderr, c.want) {
+			t.Errorf("notify test %s: %+v", c.args, got)
 		}
 	}
 	in.await(t, notify.Test, "")

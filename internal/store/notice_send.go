@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"slices"
 	"time"
 
@@ -13,45 +14,73 @@ import (
 )
 
 // ClaimNotices implements [notify.Queue]. When nothing is due it costs one indexed read.
-func (s *Store) ClaimNotices(ctx context.Context, target string, lease time.Duration) (batch *notify.Batch, err error) {
-	now := sqldb.At(s.Now())
-	free, err := sqldb.Collect(ctx, s.db, func(row sqldb.Row) (*notify.Batch, error) {
-		b := &notify.Batch{Target: target}
-		return b, row.Scan(&b.Turn, &b.Failures)
-	}, `SELECT turn + 1, failures FROM notice_target WHERE name = ? AND free_at <= ?
-		AND EXISTS (SELECT 1 FROM notice WHERE target = ? AND due_at <= ?)`, target, now, target, now)
-	if err != nil || len(free) == 0 {
-		return nil, err
+func (s *Store) ClaimNotices(ctx context.Context, target string, lease time.Duration) (*notify.Batch, error) {
+	// What is due may be only holds that have run out, with real notices behind them.
+	for {
+		now, b := sqldb.At(s.Now()), &notify.Batch{Target: target}
+		err := s.db.QueryRowContext(ctx, `SELECT turn + 1, failures FROM notice_target WHERE name = ? AND free_at <= ?
+			AND EXISTS (SELECT 1 FROM notice WHERE target = ? AND due_at <= ?)`, target, now, target, now).Scan(&b.Turn, &b.Failures)
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil, nil
+		}
+		if err == nil {
+			err = sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error { return s.takeTurn(ctx, tx, b, lease) })
+		}
+		if err != nil {
+			return nil, err
+		}
+		if len(b.Notices) > 0 {
+			return b, nil
+		}
 	}
-	err = sqldb.Transact(ctx, s.db, func(tx *sql.Tx) (err error) {
-		batch, err = s.takeTurn(ctx, tx, free[0], lease)
+}
+
+// takeTurn fills b, unless another node got there first or there is nothing to send.
+func (s *Store) takeTurn(ctx context.Context, tx *sql.Tx, b *notify.Batch, lease time.Duration) error {
+	b.Notices = nil
+	if latest, err := s.lockTarget(ctx, tx, b.Target); err != nil || latest != b.Turn-1 {
 		return err
-	})
+	}
+	now := sqldb.At(s.Now())
+	subjects, err := dueSubjects(ctx, tx, b.Target, now)
+	if err != nil {
+		return err
+	}
+	// All that waits on these subjects goes too, so that a schedule's failures and
+	// recovery arrive in order and its last line is its present state.
+	where, args := whereSubjects(b.Target, subjects)
+	b.Notices, err = sqldb.Collect(ctx, tx, scanNotice, "SELECT latest, unsent FROM notice"+where+" AND unsent > 0", args...)
+	if err != nil || len(b.Notices) == 0 {
+		return err
+	}
+	slices.SortStableFunc(b.Notices, func(a, b notify.Notice) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.RunID, b.RunID)) })
+	_, err = tx.ExecContext(ctx, "UPDATE notice_target SET turn = ?, free_at = ?, error = NULL WHERE name = ?", b.Turn, sqldb.At(now.Add(lease)), b.Target)
+	return err
+}
+
+// dueSubjects takes the rows that have been due longest, clears away those with
+// nothing to send, and returns the subjects of the others.
+func dueSubjects(ctx context.Context, tx *sql.Tx, target string, now sqldb.Time) ([]string, error) {
+	subjects, err := sqldb.Collect(ctx, tx, sqldb.Column[string],
+		"SELECT subject FROM notice WHERE target = ? AND due_at <= ? ORDER BY due_at LIMIT ?", target, now, noticeRowsAtOnce)
 	if err != nil {
 		return nil, err
 	}
-	return batch, nil
-}
-
-func (s *Store) takeTurn(ctx context.Context, tx *sql.Tx, b *notify.Batch, lease time.Duration) (*notify.Batch, error) {
-	if latest, err := s.lockTarget(ctx, tx, b.Target); err != nil || latest != b.Turn-1 {
-		return nil, err
-	}
-	now := sqldb.At(s.Now())
-	for _, tidy := range []string{
-		"DELETE FROM notice WHERE target = ? AND due_at <= ? AND unsent = 0 AND standing = 0",
-		"UPDATE notice SET due_at = NULL WHERE target = ? AND due_at <= ? AND unsent = 0",
-	} {
-		if _, err := tx.ExecContext(ctx, tidy, b.Target, now); err != nil {
+	where, args := whereSubjects(target, subjects)
+	where, args = where+" AND due_at <= ?", append(args, now)
+	for _, tidy := range []string{"DELETE FROM notice" + where + " AND standing = 0", "UPDATE notice SET due_at = NULL" + where} {
+		if _, err := tx.ExecContext(ctx, tidy+" AND unsent = 0", args...); err != nil { //nolint:gosec // only placeholders are joined
 			return nil, err
 		}
 	}
-	var err error
-	if b.Notices, err = dueNotices(ctx, tx, b.Target, now); err != nil || len(b.Notices) == 0 {
-		return nil, err
-	}
-	_, err = tx.ExecContext(ctx, "UPDATE notice_target SET turn = ?, free_at = ?, error = NULL WHERE name = ?", b.Turn, sqldb.At(now.Add(lease)), b.Target)
-	return b, err
+	return sqldb.Collect(ctx, tx, sqldb.Column[string], "SELECT subject FROM notice"+where, args...)
+}
+
+// whereSubjects hides target in a function, which keeps both engines on the primary
+// key and off the target's whole backlog.
+func whereSubjects(target string, subjects []string) (string, []any) {
+	marks, args := in(subjects)
+	return " WHERE subject IN " + marks + " AND CONCAT(target) = ?", append(args, target)
 }
 
 // lockTarget returns the target's latest turn.
@@ -60,27 +89,14 @@ func (s *Store) lockTarget(ctx context.Context, tx *sql.Tx, target string) (turn
 	return turn, err
 }
 
-// dueNotices takes along all that waits on the same subjects, so that a schedule's
-// failures and recovery arrive in order and its last line is its present state.
-func dueNotices(ctx context.Context, tx *sql.Tx, target string, now sqldb.Time) ([]notify.Notice, error) {
-	subjects, err := sqldb.Collect(ctx, tx, sqldb.Column[string],
-		"SELECT subject FROM notice WHERE target = ? AND due_at <= ? ORDER BY due_at LIMIT ?", target, now, noticeRowsAtOnce)
-	if err != nil || len(subjects) == 0 {
-		return nil, err
-	}
-	notices, err := sqldb.Collect(ctx, tx, func(row sqldb.Row) (n notify.Notice, err error) {
-		var latest []byte
-		var unsent int
-		if err := row.Scan(&latest, &unsent); err != nil {
-			return n, err
-		}
+func scanNotice(row sqldb.Row) (n notify.Notice, err error) {
+	var latest []byte
+	var unsent int
+	if err = row.Scan(&latest, &unsent); err == nil {
 		err = json.Unmarshal(latest, &n)
-		n.Count = unsent
-		return n, err
-	}, "SELECT latest, unsent FROM notice WHERE subject IN ("+sqldb.Marks(len(subjects))+") AND target = ? AND unsent > 0",
-		append(sqldb.Args(subjects), target)...)
-	slices.SortStableFunc(notices, func(a, b notify.Notice) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.RunID, b.RunID)) })
-	return notices, err
+	}
+	n.Count = unsent
+	return n, err
 }
 
 // NoticesSent implements [notify.Queue]. It subtracts what was sent, which keeps what was folded in meanwhile.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"strconv"
 	"testing"
 	"time"
 
@@ -172,5 +173,25 @@ func TestAMissingLoadIsOverdueOnceAndThenRecovers(t *testing.T) {
 		d.finish(waiting, Completed)
 		after(2 * time.Hour)
 		d.hears("waiting recovered", "missed overdue")
+	})
+}
+
+func TestANoticeIsNotStuckBehindSpentHolds(t *testing.T) {
+	eachNoticeDesk(t, func(t *testing.T, d noticeDesk) {
+		d.subscribe("ops")
+		flood := make([]Validity, noticeRowsAtOnce+1)
+		for i := range flood {
+			flood[i] = Validity{Schedule: strconv.Itoa(i), Error: "bad cron"}
+		}
+		d.transact(func(tx *sql.Tx) error { return d.noticeValidity(t.Context(), tx, flood) })
+		for _, want := range []int{noticeRowsAtOnce, 1} {
+			batch := d.claim()
+			if d.must(d.NoticesSent(t.Context(), batch, 0, time.Hour)); len(batch.Notices) != want {
+				t.Fatalf("a batch of %d, want %d", len(batch.Notices), want)
+			}
+		}
+		d.pass(2 * time.Hour)
+		d.run("a", Aborted)
+		d.hears("a aborted")
 	})
 }

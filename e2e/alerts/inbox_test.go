@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -31,39 +30,18 @@ func read(t *testing.T, name string) string {
 	return string(text)
 }
 
-// command runs the built binary in dir, with config as its schedulerd.yaml.
-func command(t *testing.T, dir, config string, args ...string) *exec.Cmd {
-	must(t, os.WriteFile(filepath.Join(dir, "schedulerd.yaml"), []byte("timezone: Asia/Shanghai\n"+config), 0o600))
-	cmd := exec.CommandContext(t.Context(), testbed.Binary(t), args...) //nolint:gosec // our own binary
-	cmd.Dir = dir
-	return cmd
-}
-
-// serve starts a node and returns its console's address.
-func serve(t *testing.T, dir, config string) string {
-	node, err := testbed.StartProcess(command(t, dir, "listen: 127.0.0.1:0\n"+config, "serve"))
-	must(t, err)
-	t.Cleanup(func() {
-		if node.Kill(); t.Failed() {
-			t.Log(node.Output())
-		}
-	})
-	address := regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
-	must(t, node.Await(t.Context(), func() bool { return address.MatchString(node.Output()) }))
-	return address.FindString(node.Output())
-}
-
-// documentedAccount returns db's URL under an account with only the grants of the deployment page.
-func documentedAccount(t *testing.T, db testbed.Database) string {
+// documentedAccount returns db under an account with only the grants of the deployment page.
+func documentedAccount(t *testing.T, db testbed.Database) testbed.Database {
 	if db.Engine == testbed.SQLite {
-		return db.URL
+		return db
 	}
 	grants := regexp.MustCompile(`GRANT (.+) ON ops\.\*`).FindStringSubmatch(read(t, "docs/deployment.md"))[1]
 	root, user := db.Open(t), db.Name[max(0, len(db.Name)-30):]
 	testbed.Exec(t, root, "CREATE USER `"+user+"` IDENTIFIED BY 'secret'")
 	t.Cleanup(func() { _, _ = root.Exec("DROP USER `" + user + "`") }) //nolint:noctx // the test's context has ended
 	testbed.Exec(t, root, "GRANT "+grants+" ON `"+db.Name+"`.* TO `"+user+"`")
-	return strings.Replace(db.URL, "root@", user+":secret@", 1)
+	db.URL = strings.Replace(db.URL, "root@", user+":secret@", 1)
+	return db
 }
 
 // An inbox is a webhook that keeps what it gets.
