@@ -60,6 +60,10 @@ func (s *site) burst(ctx context.Context, name string) error {
 	if _, err := s.insert(ctx, dataset{rows: smallRows}); err != nil {
 		return err
 	}
+	floor, err := s.bareTasks(ctx, tasks)
+	if err != nil {
+		return err
+	}
 	daemon, err := s.serve(ctx)
 	if err != nil {
 		return err
@@ -76,10 +80,36 @@ func (s *site) burst(ctx context.Context, name string) error {
 		if err := s.awaitCount(ctx, completedTasks, tasks*(i+1)); err != nil {
 			return err
 		}
-		took := time.Since(start)
-		s.Add(rig.Row{Case: name + ", by " + way.name, Ours: fmt.Sprintf("%s, %s a task", rig.Duration(took), rig.Duration(took/tasks))})
+		s.Compare(name+", by "+way.name, time.Since(start), "a query, a synced file and three commits each", floor, 0)
 	}
 	return nil
+}
+
+// bareTasks does the least that durable exports need: each is queued, started, written and finished.
+func (s *site) bareTasks(ctx context.Context, tasks int) (time.Duration, error) {
+	if _, err := s.db.ExecContext(ctx, "CREATE TABLE step (n INT)"); err != nil {
+		return 0, err
+	}
+	content := dataset{rows: smallRows}.csv()
+	start := time.Now()
+	for i := range tasks {
+		if _, err := s.scan(ctx); err != nil {
+			return 0, err
+		}
+		file, err := os.Create(s.path(fmt.Sprint("bare", i)))
+		if err != nil {
+			return 0, err
+		}
+		_, err = file.Write(content)
+		err = errors.Join(err, file.Sync(), file.Close())
+		for range 3 {
+			err = errors.Join(err, s.insertNumbered(ctx, "step", "(%d)", 1))
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return time.Since(start), nil
 }
 
 func (s *site) queueByAPI(ctx context.Context, tasks int) (err error) {

@@ -18,12 +18,14 @@ def typed(cell):
         return f"time:{value}"
     if cell.data_type == "s":
         return "text:" + unescape(value)
+    if cell.data_type == "n":
+        return f"number:{value:.15g}"
     # LibreOffice saves these constants as formulas.
     if value in ("=TRUE()", "=FALSE()"):
         return f"bool:{value == '=TRUE()'}"
     if cell.data_type == "f" and value.startswith("=#"):
         return "error:" + value[1:]
-    kind = {"n": "number", "d": "date", "b": "bool", "e": "error", "f": "formula"}[cell.data_type]
+    kind = {"d": "date", "b": "bool", "e": "error", "f": "formula"}[cell.data_type]
     return f"{kind}:{value}"
 
 
