@@ -79,6 +79,10 @@ func (c *checker) take(ctx context.Context, in *convert.Row) error {
 	row.line, row.reason, row.values, row.cells = in.Line, nil, nil, row.cells[:0]
 	if c.spool != nil {
 		row.cells, c.scratch = copyCells(row.cells, c.scratch[:0], in.Record)
+		// On a sheet, a row that lacks fields would pass for one that ends in blanks.
+		for in.Unreliable && len(row.cells) < len(c.layout.columns) {
+			row.cells = append(row.cells, missingCell())
+		}
 	}
 	var bad badRow
 	var err error

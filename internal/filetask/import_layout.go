@@ -106,9 +106,11 @@ func copyCells(dst []sheet.Cell, scratch []byte, record *records.Record) ([]shee
 		case records.Error, records.Undecodable:
 			cell.Kind = sheet.Error
 		case records.Uncomputed:
-			cell = sheet.Cell{Kind: sheet.Error, Value: []byte("#N/A")}
+			cell = missingCell()
 		}
 		dst = append(dst, cell)
 	}
 	return dst, scratch
 }
+
+func missingCell() sheet.Cell { return sheet.Cell{Kind: sheet.Error, Value: []byte("#N/A"), Bad: true} }

@@ -110,6 +110,14 @@ func TestUnreadableCellsStayBadWhenTheResultIsUploadedUnchanged(t *testing.T) {
 	}
 }
 
+func TestARowThatLacksAFieldStaysBadUntilItIsCompleted(t *testing.T) {
+	t.Parallel()
+	c := newCentre(t, sqlite(t), products).start()
+	first := c.do(upload("notes", notes(1)+"2\n"))
+	c.wantResult(first, "n|body|Import result", "1|text 1|Imported", "2|#N/A|Not imported: …")
+	c.wantEnding(c.do(upload("notes", c.download(first))), failed, "nothing was written, 1 rejected")
+}
+
 func TestACellTooLongForExcelIsImportedAndReported(t *testing.T) {
 	t.Parallel()
 	c := newCentre(t, sqlite(t), products).start()
