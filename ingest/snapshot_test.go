@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -204,11 +205,6 @@ func TestOneSourceFailingDoesNotStopTheOthers(t *testing.T) {
 		if want := "bad failed 2 bad.csv 3 false, good failed 2 good.csv 0 true, missing failed 2 missing.csv 0 false, optional absent 2 optional.csv 0 false"; strings.Join(got, ", ") != want {
 			b.Errorf("statuses are %q", got)
 		}
-		days, err := b.loader().RowsPerDay(b.Context(), "cells", "good", 3)
-		b.must(err)
-		if len(days) != 3 || days[0].Files != 0 || days[1].Read+days[2].Read != 1 { // midnight may just have passed
-			b.Errorf("rows per day are %+v", days)
-		}
 	})
 }
 
@@ -243,3 +239,19 @@ func TestAFileGivenByHandStandsForTheDownload(t *testing.T) {
 	b.wantRows("SELECT code, name, note FROM cell", "a|both|both")
 }
 
+
+func TestRowsPerDayFollowTheScheduledDayAndCountASnapshotOnce(t *testing.T) {
+	onEach(t, func(b *bed) {
+		day := time.Now().In(shanghai).AddDate(0, 0, -2)
+		for _, rows := range []int{3, 5} {
+			b.put("cells.csv", cells(rows, "x")...)
+			b.load(ingest.Request{Date: day})
+		}
+		days, err := b.loader().RowsPerDay(b.Context(), "cells", "hw", 7)
+		b.must(err)
+		want := ingest.DayRows{Day: day.Format(time.DateOnly), Files: 2, Counts: ingest.Counts{Read: 5, Inserted: 5, Unchanged: 3}}
+		if len(days) != 7 || !slices.Contains(days, want) || days[6].Files != 0 {
+			b.Errorf("got %+v", days)
+		}
+	})
+}

@@ -93,35 +93,3 @@ func (l *Loader) Statuses(ctx context.Context) (statuses []SourceStatus, err err
 	return statuses, nil
 }
 
-// DayRows is what a source loaded on one day.
-type DayRows struct {
-	Day   string `json:"day"` // 2006-01-02, in the config's zone
-	Files int64  `json:"files"`
-	Counts
-}
-
-// RowsPerDay sums a source's loads for each of the last days, oldest first, today included.
-func (l *Loader) RowsPerDay(ctx context.Context, feed, source string, days int) ([]DayRows, error) {
-	year, month, today := time.Now().In(l.settings.Zone).Date()
-	result, byDay := make([]DayRows, max(days, 0)), map[string]*DayRows{}
-	for i := range result {
-		result[i].Day = time.Date(year, month, today-days+1+i, 12, 0, 0, 0, l.settings.Zone).Format(time.DateOnly)
-		byDay[result[i].Day] = &result[i]
-	}
-	// Grouped by the minute, which lies within one day in any zone.
-	_, err := sqldb.Collect(ctx, l.main, func(row sqldb.Row) (sum DayRows, err error) {
-		var at time.Time
-		err = row.Scan(append([]any{sqldb.Into(&at), &sum.Files}, sum.targets()...)...)
-		if day := byDay[at.In(l.settings.Zone).Format(time.DateOnly)]; day != nil {
-			day.Files += sum.Files
-			day.add(sum.Counts)
-		}
-		return sum, err
-	}, "SELECT MIN(loaded_at), COUNT(*), SUM("+strings.ReplaceAll(countColumns, ", ", "), SUM(")+`) FROM ingest_file
-		WHERE feed = ? AND source = ? AND loaded_at >= ? AND state = ? GROUP BY SUBSTR(loaded_at, 1, 16)`,
-		feed, source, sqldb.At(time.Date(year, month, today-days, 12, 0, 0, 0, l.settings.Zone)), loaded)
-	if err != nil {
-		return nil, fmt.Errorf("read ingest_file: %w", err)
-	}
-	return result, nil
-}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,6 +49,14 @@ func (e *editor) loadData(ctx context.Context, changes []change) (loaded bool, e
 	}
 	_, err = e.tx.ExecContext(ctx, "ROLLBACK TO SAVEPOINT bulk")
 	return false, err
+}
+
+// fillsEnough reports whether every column left out has a default, so that LOAD DATA has none to make up.
+func (l *layout) fillsEnough() bool {
+	written := l.written()
+	return !slices.ContainsFunc(l.columns, func(c *column) bool {
+		return !c.Nullable && !c.generated && c.DefaultKind == convert.NoDefault && !slices.Contains(written, c)
+	})
 }
 
 func (l *layout) loadDataStatement(reader string) string {

@@ -116,7 +116,7 @@ func rowsAffected(result sql.Result, err error) (int64, error) {
 
 // insert adds rows, in bulk if there are enough to pay for its extra round trips.
 func (e *editor) insert(ctx context.Context, changes []change, refuse refuser) error {
-	if e.dialect == sqldb.MySQL && !e.noBulk && len(changes) >= fewestBulkRows {
+	if e.dialect == sqldb.MySQL && !e.noBulk && len(changes) >= fewestBulkRows && e.fillsEnough() {
 		loaded, err := e.loadData(ctx, changes)
 		if loaded || err != nil {
 			return err

@@ -38,7 +38,7 @@ func (r *Refusal) Error() string { return r.Message }
 
 var (
 	namedIndex  = regexp.MustCompile(`for key '(?:.*\.)?([^.]*)'$`)
-	namedColumn = regexp.MustCompile("(?:FOREIGN KEY \\(`|[Cc]olumn '|column `.*`\\.`|(?:UNIQUE|NULL) constraint failed: [^.]*\\.)([^`', ]+)")
+	namedColumn = regexp.MustCompile("(?:FOREIGN KEY \\(`|[Cc]olumn '|Field '|column `.*`\\.`|(?:UNIQUE|NULL) constraint failed: [^.]*\\.)([^`', ]+)")
 	sqliteNoise = regexp.MustCompile(`^constraint failed: | \(\d+\)$`)
 )
 
@@ -81,7 +81,7 @@ func refusalKind(err error) RefusalKind {
 	switch server.Number {
 	case 1216, 1217, 1451, 1452:
 		return ForeignKey
-	case 1265, 1300, 1366, 1526, 1644, 1977, 3819, 3854, 3988: // cut, unconvertible, in no partition, SIGNAL, CHECK
+	case 1265, 1300, 1364, 1366, 1526, 1644, 1977, 3819, 3854, 3988: // cut, unconvertible, no default, in no partition, SIGNAL, CHECK
 		return Constraint
 	}
 	if class := string(server.SQLState[:2]); class == "22" || class == "23" { // bad data, and integrity

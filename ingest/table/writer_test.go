@@ -123,6 +123,13 @@ func TestWhatLoadDataWouldCutSkipOrZeroIsRefused(t *testing.T) {
 	})
 }
 
+func TestANewRowThatLacksARequiredColumnIsRefused(t *testing.T) {
+	testbed.EachDatabase(t, func(t *testing.T, database testbed.Database) {
+		table := create(t, database.Open(t), "CREATE TABLE t (sku INT PRIMARY KEY, name VARCHAR(9) NOT NULL, price INT)", "INSERT INTO t VALUES (1, 'x', 1)")
+		want(t, write(t, table, "sku|price", []string{"sku"}, "1|2", "2|2"), "0/1/0, line 3 constraint name")
+	})
+}
+
 func TestBulkRowsGoByLoadDataWhereItIsAllowed(t *testing.T) {
 	db := testbed.NewDatabase(t, testbed.MariaDB).OpenWith(t, sqldb.Options{MaxConns: 1})
 	write(t, create(t, db, "CREATE TABLE t (n INT)"), "n", nil, slices.Repeat([]string{"1"}, fewestBulkRows)...)

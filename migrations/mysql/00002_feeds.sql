@@ -32,7 +32,7 @@ CREATE TABLE IF NOT EXISTS ingest_file (
   -- How many rows the scope held after a snapshot.
   scope_rows     BIGINT       NOT NULL,
   KEY ingest_file_latest (feed, source, scope_hash),
-  KEY ingest_file_day (feed, source, loaded_at),
+  KEY ingest_file_day (feed, source, scheduled_at),
   KEY ingest_file_name (name_hash),
   KEY ingest_file_hash (hash),
   KEY ingest_file_load (load_id)

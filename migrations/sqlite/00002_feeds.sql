@@ -29,7 +29,7 @@ CREATE TABLE ingest_file (
   scope_rows     INTEGER NOT NULL
 );
 CREATE INDEX ingest_file_latest ON ingest_file (feed, source, scope_hash);
-CREATE INDEX ingest_file_day ON ingest_file (feed, source, loaded_at);
+CREATE INDEX ingest_file_day ON ingest_file (feed, source, scheduled_at);
 CREATE INDEX ingest_file_name ON ingest_file (name_hash);
 CREATE INDEX ingest_file_hash ON ingest_file (hash);
 CREATE INDEX ingest_file_load ON ingest_file (load_id);
