@@ -49,7 +49,7 @@ func NewChecker(ctx context.Context, st *store.Store, jobs *registry.Registry, s
 	if err != nil {
 		return nil, err
 	}
-	days, err := st.CalendarDays(ctx)
+	calendars, err := readCalendars(ctx, st)
 	if err != nil {
 		return nil, fmt.Errorf("read the calendars: %w", err)
 	}
@@ -61,27 +61,28 @@ func NewChecker(ctx context.Context, st *store.Store, jobs *registry.Registry, s
 		live[job.Key()] = append(live[job.Key()], job.Entries()...)
 	}
 	return &Checker{
-		store: st, jobs: jobs, settings: settings, calendars: calendarsOf(days), live: live,
+		store: st, jobs: jobs, settings: settings, calendars: calendars, live: live,
 		zones: map[string]*time.Location{"": zone}, named: map[string]*store.Schedule{},
 	}, nil
 }
 
-// calendarsOf maps a calendar to nil if one of its days is no date, as MySQL's 0000-00-00 is not.
-func calendarsOf(rows []store.CalendarDay) map[string]*cron.Calendar {
+func readCalendars(ctx context.Context, st *store.Store) (map[string]*cron.Calendar, error) {
+	rows, err := st.CalendarDays(ctx)
+	if err != nil {
+		return nil, err
+	}
 	days, calendars := map[string][]cron.Day{}, map[string]*cron.Calendar{}
 	for _, row := range rows {
 		date, err := time.Parse(time.DateOnly, row.Day)
 		if err != nil {
-			calendars[row.Calendar] = nil
+			return nil, err
 		}
 		days[row.Calendar] = append(days[row.Calendar], cron.Day{Date: date, Working: row.Working})
 	}
 	for name, list := range days {
-		if _, broken := calendars[name]; !broken {
-			calendars[name] = cron.NewCalendar(list)
-		}
+		calendars[name] = cron.NewCalendar(list)
 	}
-	return calendars
+	return calendars, nil
 }
 
 // Check validates a schedule. The error is an [*Invalid], or else the database's.
@@ -151,16 +152,13 @@ func (c *Checker) calendar(own *string) (*cron.Calendar, error) {
 	if own != nil {
 		name = strings.TrimSpace(*own)
 	}
-	calendar, found := c.calendars[name]
-	switch {
-	case name == "":
+	if name == "" {
 		return nil, nil
-	case !found:
-		return nil, invalid("calendar", "calendar %q has no rows in calendar_day; load it, or correct the name", name)
-	case calendar == nil:
-		return nil, invalid("calendar", "calendar %q has a day that is not a date; correct it in calendar_day", name)
 	}
-	return calendar, nil
+	if calendar, found := c.calendars[name]; found {
+		return calendar, nil
+	}
+	return nil, invalid("calendar", "calendar %q has no rows in calendar_day; load it, or correct the name", name)
 }
 
 // maxSeconds is ten years, far below where a Duration overflows.

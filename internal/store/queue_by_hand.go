@@ -62,9 +62,11 @@ func (s *Store) fill(ctx context.Context, tx *sql.Tx, run Run, live Abilities) (
 	if run.Lane == "" {
 		readyAt = sqldb.At(s.Now())
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE job_instance SET job_key = ?, entry = ?, params = ?, timezone = ?, timeout_s = ?,
+	// On SQLite the time is text, and must be spelt as the daemon spells it.
+	_, err = tx.ExecContext(ctx, `UPDATE job_instance SET scheduled_at = ?, job_key = ?, entry = ?, params = ?, timezone = ?, timeout_s = ?,
 		max_attempts = ?, retry_delay_s = ?, lane = ?, ready_at = ?, node = NULL WHERE id = ?`,
-		run.JobKey, run.Entry, orNull(run.Params), run.Timezone, run.TimeoutS, run.MaxAttempts, run.RetryDelayS, orNull(run.Lane), readyAt, run.ID)
+		sqldb.At(run.ScheduledAt), run.JobKey, run.Entry, orNull(run.Params), run.Timezone, run.TimeoutS,
+		run.MaxAttempts, run.RetryDelayS, orNull(run.Lane), readyAt, run.ID)
 	if err != nil {
 		return false, err
 	}

@@ -132,13 +132,17 @@ func TestARunThatNoNodeCanTakeIsEndedWithTheReason(t *testing.T) {
 	})
 }
 
-func TestATimeThatCannotBeReadIsRefusedAtTheInsert(t *testing.T) {
+func TestARowThatWouldJamTheQueueIsRefusedAtTheInsert(t *testing.T) {
 	t.Parallel()
 	testbed.EachDatabase(t, func(t *testing.T, database testbed.Database) {
 		db := database.Migrated(t)
 		for _, statement := range []string{
 			"INSERT INTO job_instance (schedule_name, scheduled_at) VALUES ('a', 'yesterday')",
 			"INSERT INTO job_instance (schedule_name, scheduled_at) VALUES ('a', '2027-02-30 00:00:00')",
+			"INSERT INTO job_instance (schedule_name, scheduled_at) VALUES ('a', '0000-00-00 00:00:00')",
+			"INSERT INTO job_instance (schedule_name, result) VALUES ('a', 'aborted')",
+			"INSERT INTO schedule (name, job_key, next_fire_at) VALUES ('a', 'b', '2027-01-00 00:00:00')",
+			"INSERT INTO calendar_day (calendar, day) VALUES ('cn', '2027-00-01')",
 			"INSERT INTO calendar_day (calendar, day) VALUES ('cn', '2027-02-30')",
 			"INSERT INTO schedule (name, job_key, timeout_s) VALUES ('a', 'b', '5m')",
 		} {

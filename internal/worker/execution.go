@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,7 +79,7 @@ func (e *execution) execute(fn registry.Func) {
 
 func (e *execution) call(ctx context.Context, run *registry.Run, fn registry.Func) error {
 	zone, err := e.worker.zone(e.run.Timezone)
-	if err != nil {
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
 	run.ScheduledAt = e.run.ScheduledAt.In(zone)

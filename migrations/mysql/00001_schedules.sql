@@ -35,7 +35,9 @@ CREATE TABLE IF NOT EXISTS schedule (
   UNIQUE KEY schedule_name (name),
   KEY schedule_due (edited, next_fire_at),
   KEY schedule_enabled (enabled),
-  KEY schedule_invalid (invalid)
+  KEY schedule_invalid (invalid),
+  -- MariaDB takes a date with a zero for its month or day, which nothing can read.
+  CONSTRAINT `next_fire_at must be a real date` CHECK (MONTH(next_fire_at) * DAY(next_fire_at) > 0)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 /*!80017 COLLATE=utf8mb4_0900_bin */ /*M! COLLATE=utf8mb4_nopad_bin */;
 
 CREATE TABLE IF NOT EXISTS job_instance (
@@ -57,7 +59,7 @@ CREATE TABLE IF NOT EXISTS job_instance (
   progress_done    BIGINT       NULL,
   progress_total   BIGINT       NULL,
   progress_message TEXT         NULL,
-  cancel_requested TINYINT      NOT NULL DEFAULT 0,
+  cancel_requested TINYINT UNSIGNED NOT NULL DEFAULT 0,
   -- Copied from the schedule, so that an edit leaves the run alone.
   entry            VARCHAR(190) NOT NULL DEFAULT '',
   timezone         VARCHAR(64)  NOT NULL DEFAULT '',
@@ -82,7 +84,9 @@ CREATE TABLE IF NOT EXISTS job_instance (
   KEY job_instance_queue (state, cancel_requested, ready_at),
   KEY job_instance_result (result, scheduled_at, schedule_name),
   KEY job_instance_time (scheduled_at),
-  KEY job_instance_task (task_id)
+  KEY job_instance_task (task_id),
+  CONSTRAINT `scheduled_at must be a real date` CHECK (MONTH(scheduled_at) * DAY(scheduled_at) > 0),
+  CONSTRAINT `to run it again, insert a new row` CHECK (state <> 'queued' OR result IS NULL)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 /*!80017 COLLATE=utf8mb4_0900_bin */ /*M! COLLATE=utf8mb4_nopad_bin */;
 
 CREATE TABLE IF NOT EXISTS job_log (
@@ -126,7 +130,8 @@ CREATE TABLE IF NOT EXISTS calendar_day (
   day      DATE         NOT NULL,
   working  TINYINT      NOT NULL DEFAULT 0,
   note     VARCHAR(500) NULL,
-  PRIMARY KEY (calendar, day)
+  PRIMARY KEY (calendar, day),
+  CONSTRAINT `day must be a real date` CHECK (MONTH(day) * DAY(day) > 0)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 /*!80017 COLLATE=utf8mb4_0900_bin */ /*M! COLLATE=utf8mb4_nopad_bin */;
 
 CREATE TABLE IF NOT EXISTS node (

@@ -28,7 +28,10 @@ CREATE TABLE schedule (
                   quote(timezone) || ',' || quote(cron_dialect) || ',' || quote(calendar) || ',' || quote(overlap) || ',' ||
                   quote(misfire) || quote(timeout_s) || ',' || max_attempts || ',' || quote(retry_delay_s) || quote(run_after)) VIRTUAL,
   edited        INTEGER AS (checked <> definition) STORED,
-  invalid       INTEGER AS (error IS NOT NULL) STORED
+  invalid       INTEGER AS (error IS NOT NULL) STORED,
+  -- SQLite has no type that refuses what is not a time.
+  CONSTRAINT "next_fire_at must be a UTC time such as 2027-01-02 03:04:05"
+    CHECK (datetime(next_fire_at, '+0 days') IS substr(next_fire_at, 1, 19) AND substr(next_fire_at, 20) NOT GLOB '*[^.0-9]*')
 ) STRICT;
 CREATE INDEX schedule_due ON schedule (edited, next_fire_at);
 CREATE INDEX schedule_enabled ON schedule (enabled);
@@ -53,7 +56,7 @@ CREATE TABLE job_instance (
   progress_done    INTEGER,
   progress_total   INTEGER,
   progress_message TEXT,
-  cancel_requested INTEGER NOT NULL DEFAULT 0,
+  cancel_requested INTEGER NOT NULL DEFAULT 0 CHECK (cancel_requested >= 0),
   entry            TEXT    NOT NULL DEFAULT '',
   timezone         TEXT    NOT NULL DEFAULT '',
   timeout_s        INTEGER NOT NULL DEFAULT 0,
@@ -68,7 +71,7 @@ CREATE TABLE job_instance (
   lane_slot        INTEGER,
   not_before       TEXT,
   ready_at         TEXT    DEFAULT '9999-01-01 00:00:00.000',
-  -- MySQL's column types refuse these by themselves.
+  CONSTRAINT "to run it again, insert a new row" CHECK (state <> 'queued' OR result IS NULL),
   CONSTRAINT "scheduled_at must be a UTC time such as 2027-01-02 03:04:05"
     CHECK (datetime(scheduled_at, '+0 days') IS substr(scheduled_at, 1, 19) AND substr(scheduled_at, 20) NOT GLOB '*[^.0-9]*')
 ) STRICT;
