@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -10,8 +11,22 @@ import (
 // problem describes a cell that convert has refused.
 func (c *converter) problem(cell *records.Cell, reason Reason) Problem {
 	text := strings.TrimFunc(cell.String(), records.IsSpace)
-	return Problem{Column: c.Name, Value: excerpt(text), Reason: reason, Detail: c.detail(text, reason)}
+	p := Problem{Column: c.Name, Value: excerpt(text), Reason: reason, Detail: c.detail(text, reason)}
+	switch wanted := kindsWanted[reason]; {
+	case wanted != "" && nullLike.MatchString(text):
+		p.Reason, p.Detail = LikeNull, wanted
+	case reason == NotDate && serialLike.MatchString(text):
+		p.Reason = SerialDate
+	}
+	return p
 }
+
+// These tell a likely cause from a value that is merely wrong, to name the setting for it.
+var (
+	kindsWanted = map[Reason]string{NotInteger: "a whole number", NotNumber: "a number", NotDate: "a date", NoSuchDate: "a date", NotTime: "a time"}
+	nullLike    = regexp.MustCompile(`(?i)^(#?n/?a|nan|nil|none|null|-+|/|无|0000-00-00.*)$`)
+	serialLike  = regexp.MustCompile(`^[1-7]\d{4}(\.\d+)?$`)
+)
 
 func (c *converter) detail(text string, reason Reason) string {
 	switch reason {

@@ -2,7 +2,11 @@ package convert
 
 import (
 	"errors"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"example.com/schedulerd/internal/datefmt"
 )
@@ -23,6 +27,7 @@ const (
 	byPattern
 	unixSeconds
 	unixMillis
+	excelDays
 	asFraction
 	asPercent
 )
@@ -37,7 +42,7 @@ const (
 )
 
 var namedFormats = map[string]formatKind{
-	"unix": unixSeconds, "unix_ms": unixMillis, "fraction": asFraction, "percent": asPercent,
+	"unix": unixSeconds, "unix_ms": unixMillis, "excel": excelDays, "fraction": asFraction, "percent": asPercent,
 }
 
 func parseFormat(name string) (format, error) {
@@ -57,6 +62,8 @@ func parseFormat(name string) (format, error) {
 	}
 	return f, err
 }
+
+func (f *format) isUnix() bool { return f.kind == unixSeconds || f.kind == unixMillis }
 
 // shortYear reports whether the format ends its dates with a year of two digits.
 func (f *format) shortYear() bool {
@@ -80,6 +87,51 @@ func (c *converter) setFormat(name string) (err error) {
 		return errors.New("the pattern needs a year and a month")
 	}
 	return nil
+}
+
+// allowsUsual reports whether text, which the pattern does not match, may be
+// read in a usual spelling without going against the pattern's order.
+func (f *format) allowsUsual(text []byte) bool {
+	if f.order == yearFirst {
+		return strings.Index(f.name, "M") < strings.Index(f.name, "d")
+	}
+	digits, _ := cutDigits(text)
+	return len(digits) <= len("2006")
+}
+
+func (c *converter) readFormatted(m *moment, text []byte) bool {
+	if c.format.kind == excelDays {
+		return c.readExcelDays(m, text)
+	}
+	if c.format.isUnix() {
+		n, err := strconv.ParseInt(string(text), 10, 48)
+		if c.format.kind == unixSeconds {
+			n *= 1000
+		}
+		*m = momentOf(time.UnixMilli(n).UTC())
+		m.hasOffset = true
+		return err == nil
+	}
+	t, err := time.ParseInLocation(c.format.layout, string(text), time.UTC)
+	if err != nil {
+		return false
+	}
+	*m = momentOf(t)
+	_, m.offset = t.Zone()
+	m.hasOffset = strings.Contains(c.format.layout, "07")
+	return true
+}
+
+// readExcelDays reads a date as Excel counts it, to the second. Before March
+// 1900 that count is off by a day, and is refused.
+func (c *converter) readExcelDays(m *moment, text []byte) bool {
+	const march1900, year10000, unixEpoch, secondsPerDay = 61, 2958466, 25569, 86400
+	days, err := strconv.ParseFloat(strings.Replace(string(text), ",", ".", 1), 64)
+	if err != nil || math.IsNaN(days) || days < march1900 || days >= year10000 || c.decimalMark != ',' && slices.Contains(text, ',') {
+		return false
+	}
+	*m = momentOf(time.Unix(int64(math.Round((days-unixEpoch)*secondsPerDay)), 0).UTC())
+	return true
 }
 
 // likelyPattern suggests a format for an ambiguous date such as 3/4/26.

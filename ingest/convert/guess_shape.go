@@ -45,6 +45,9 @@ func surveySample(r *records.Reader, sheet bool) (sampleShape, error) {
 		return s, fmt.Errorf("the rows have %d fields, and a table holds about %d columns; check the delimiter", s.width, maxColumns)
 	}
 	s.titles = max(0, slices.IndexFunc(top, s.startsTable))
+	if isUpperHeader(top[s.titles:], s.width) {
+		s.titles++
+	}
 	if s.firstLine = top[s.titles].Line; looksLikeHeader(top[s.titles], top[s.titles+1:]) {
 		s.header = make([]string, s.width)
 		copy(s.header, headerTexts(top[s.titles]))
@@ -96,6 +99,13 @@ func (s *sampleShape) startsTable(rec *records.Record) bool {
 	return len(rec.Cells) >= s.width && n >= min(2, s.width)
 }
 
+// isUpperHeader reports whether rows start with headings over groups of
+// columns, then a name for each, then data.
+func isUpperHeader(rows []*records.Record, width int) bool {
+	return len(rows) > 2 && filled(rows[0].Cells) < width && filled(rows[1].Cells) == width &&
+		looksLikeHeader(rows[0], nil) && looksLikeHeader(rows[1], rows[2:]) && !looksLikeHeader(rows[2], nil)
+}
+
 var valueLike = regexp.MustCompile(`^([-+]?[\d.,]+|\d+[-/:年]\d+.*|null|NULL|\\N)$`)
 
 // looksLikeHeader takes a first row for a header unless it has what only data
@@ -114,12 +124,15 @@ func looksLikeHeader(first *records.Record, below []*records.Record) bool {
 	return true
 }
 
-var firstNumber = regexp.MustCompile(`^(\D*)(\d+)`)
+var (
+	firstNumber = regexp.MustCompile(`^(\D*)(\d+)`)
+	bareCount   = regexp.MustCompile(`^(T\W*)?\d+\W*$`)
+)
 
 // guessTrailer returns nil for a last line that may be a row cut short.
 func guessTrailer(last string, rows int) *records.Trailer {
 	if m := firstNumber.FindStringSubmatch(last); m != nil && !strings.Contains(m[1], "\n") {
-		if n, _ := strconv.Atoi(m[2]); n == rows && (m[1] != "" || m[0] == last || closingLine.MatchString(last)) {
+		if n, _ := strconv.Atoi(m[2]); n == rows && (bareCount.MatchString(last) || closingLine.MatchString(last)) {
 			return &records.Trailer{Lines: 1, Count: "^" + regexp.QuoteMeta(m[1]) + `(\d+)`}
 		}
 	}

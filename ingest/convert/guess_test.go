@@ -61,6 +61,8 @@ func TestGuessesTheNarrowestTypeThatLosesNothing(t *testing.T) {
 func TestGuessesHowASampleIsFramed(t *testing.T) {
 	for data, want := range map[string]string{
 		"Report\n\nCell ID;stationName;名称\n1;a;b\n": "by name [cell_id station_name 名称] key=cell_id rows=1",
+		"Who,,Sums,\na,b,c,d\nx,y,1,2\n":            "by name [a b c d] key=a rows=1",
+		"a,b,c\n1,2,3\n4,5,6\n公共,2":                 "by name [a b c] key=a rows=2 fails",
 		"a,b,\n1,2,\n1,3,\n":                        "by name [a b] key= rows=2",
 		"k,n\nab,1\nAB,2\n":                         "by name [k n] key= rows=2",
 		"Report\n东湖|5|null\n西湖|6|null\n":            "by position [column1 column2 column3] key= rows=2 skip=1",

@@ -148,6 +148,18 @@ func findHeader(names []string, top []*records.Record) (layout, headerMatch, err
 	return l, m, nil
 }
 
+// checkTitles keeps rows of data from passing for titles, as they would in a
+// file that was sorted with its header. A pair such as "Rows,5" is a title.
+func (l *layout) checkTitles(top []*records.Record) error {
+	for _, rec := range top[:max(l.above-1, 0)] {
+		if filled(rec.Cells) > 2 && extent(rec.Cells) == l.width && l.readsAsData(rec) {
+			return records.Errorf("line %d reads as data, but is above the header on line %d; move the header up, or set skip_lines",
+				"第 %d 行是数据，却在第 %d 行的表头之上；请把表头移到最前面", rec.Line, l.header.Line)
+		}
+	}
+	return nil
+}
+
 func lacksColumns(header *records.Record, missing []string) error {
 	return records.Errorf("line %d: the header lacks %s; it has %s",
 		"第 %d 行：表头缺少 %s；现有的列：%s", header.Line, listNames(missing), listNames(headerTexts(header)))

@@ -43,6 +43,11 @@ func (p Problem) Message(lang string) string {
 			return strconv.Quote(p.Value)
 		case "count":
 			return p.Value
+		case "fields":
+			if p.Value == "1" {
+				return "1 field"
+			}
+			return p.Value + " fields"
 		case "column":
 			return p.Column
 		}

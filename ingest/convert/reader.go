@@ -74,6 +74,9 @@ func (p *Plan) newReader(source *records.Reader, sheet bool) (*Reader, error) {
 	} else if err != nil {
 		return r, err
 	}
+	if err := r.checkTitles(top); err != nil {
+		return r, err
+	}
 	source.DropHeader(r.above)
 	r.mindTotals = p.settings.Trailer == nil && r.width > 1
 	r.row.Values = make([][]byte, len(r.bindings))

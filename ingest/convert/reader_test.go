@@ -115,7 +115,7 @@ func TestMapsByHeaderName(t *testing.T) {
 		`!has "名称" twice`:                                  {"Cell ID,名称,名称\n1,a,b\n"},
 		`!line 2: cell id "12a" is not a whole number`:     {"cell id,名称\n12a,x\n"},
 		"!line 2: has 3 fields, not 2":                     {"Cell ID,名称\n1,a,b\n", "Cell ID,名称,\n1,a,b\n"},
-		"!line 3: has 1 fields, not 2":                     {"Cell ID,名称\n1,a\n2\n"},
+		"!line 3: has 1 field, not 2":                      {"Cell ID,名称\n1,a\n2\n"},
 		"!set trailer":                                     {"Cell ID,名称\n1,a\nTOTAL 1\n"},
 		"!set quote: none":                                 {"Cell ID,名称\n1,\"a\n2,b\n"},
 		"!not in the file's encoding":                      {"Cell ID,名称,其他\n1,东湖,x\n2,a,\xFF\n"},
@@ -128,6 +128,7 @@ func TestMapsByTheTablesOwnNames(t *testing.T) {
 	files{
 		"1¦5":                               {"LAC,Cell Id\n5,1\n", "name\nlac;result;cell_id\n5;ok;1\n", ",cell_id,lac\n,1,5\n"},
 		"!has nmae, which the table does n": {"cell_id,nmae\n1,a\n"},
+		"!above the header on line 2":       {"1,a,5\ncell_id,name,lac\n2,b,6\n"},
 		"!lacks cell_id":                    {"name,lac\na,1\n"},
 		"!scope, set or stamp also fills":   {"cell_id,alias\n1,a\n"},
 		"!field 1 holds \"0\" but has no n": {",cell_id\n0,1\n"},

@@ -25,12 +25,14 @@ const (
 	NotInteger
 	NotNumber
 	NotBool
+	LikeNull
 	OutOfRange
 	TooPrecise
 	DecimalMark
 	AmbiguousNumber
 	AmbiguousPercent
 	NotDate
+	SerialDate
 	NotInFormat
 	NoSuchDate
 	AmbiguousDate
@@ -48,13 +50,13 @@ const (
 type wording struct{ english, chinese string }
 
 var wordings = [...]wording{
-	TooFewFields: {"has $count fields, not $detail", "有 $count 个字段，应为 $detail 个"},
+	TooFewFields: {"has $fields, not $detail", "有 $count 个字段，应为 $detail 个"},
 	TooManyFields: {
-		"has $count fields, not $detail; quote a value that holds the delimiter, or set extra_fields: ignore",
+		"has $fields, not $detail; quote a value that holds the delimiter, or set extra_fields: ignore",
 		"有 $count 个字段，应为 $detail 个；请删除多余的内容，含分隔符的值要加引号",
 	},
 	LikeTrailer: {
-		"has $count fields, not $detail; if it is a closing line, set trailer",
+		"has $fields, not $detail; if it is a closing line, set trailer",
 		"有 $count 个字段，应为 $detail 个；如果是合计行，请删除",
 	},
 	TotalsRow: {
@@ -92,6 +94,10 @@ var wordings = [...]wording{
 	NotInteger: {"$name $value is not a whole number", "$name $value 不是整数"},
 	NotNumber:  {"$name $value is not a number", "$name $value 不是数字"},
 	NotBool:    {"$name $value is not true or false", "$name $value 应为“是”或“否”"},
+	LikeNull: {
+		"$name $value is not $detail; if it means no value, add it to null_values",
+		"$name $value 不是有效的值；没有值请留空",
+	},
 	OutOfRange: {
 		"$name $value is outside the column's range, $detail",
 		"$name $value 超出范围（$detail）",
@@ -115,6 +121,10 @@ var wordings = [...]wording{
 	NotDate: {
 		"$name $value is not a date; if it is spelt another way, set formats: {$column: PATTERN}",
 		"$name $value 不是日期，请写成 2026-03-04 的形式",
+	},
+	SerialDate: {
+		"$name $value is not a date; if it is Excel's count of days, format the cells as dates, or set formats: {$column: excel}",
+		"$name $value 不是日期；请在 Excel 中将该列设为日期格式",
 	},
 	NotInFormat: {"$name $value does not match its format, $detail", "$name $value 不符合格式 $detail"},
 	NoSuchDate:  {"$name $value is not a day or time that exists", "$name $value 这个日期或时间不存在"},

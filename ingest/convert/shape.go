@@ -9,7 +9,7 @@ import (
 	"example.com/schedulerd/ingest/records"
 )
 
-var closingLine = regexp.MustCompile(`(?i)^[[:^alnum:]]{0,3}((grand )?total\b|(trailer|count|rows|records|end|eof|trl)(\b|\d)|合计|总计|总数|总行数|记录数|共)|\d+ (rows|records)`)
+var closingLine = regexp.MustCompile(`(?i)^[^\pL\pN]*((grand )?total\b|(trailer|count|rows|records|end|eof|trl)(\b|\d)|合计|总计|总数|总行数|记录数|共 ?\d|\d+ (rows|records)$)`)
 
 var totalsWords = []string{"total", "totals", "grand total", "合计", "总计"}
 

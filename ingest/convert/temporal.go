@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"strconv"
-	"strings"
 	"time"
 
 	"example.com/schedulerd/ingest/records"
@@ -72,7 +70,7 @@ func (c *converter) readMoment(m *moment, text []byte, cell *records.Cell) Reaso
 		return accepted
 	}
 	// A pattern such as ddMMyyyy or yyyy/dd/MM must not fall back on another order.
-	if f.kind == unixSeconds || f.kind == unixMillis || f.kind == byPattern && !f.allowsUsual(text) {
+	if f.isUnix() || f.kind == byPattern && !f.allowsUsual(text) {
 		return NotInFormat
 	}
 	s := scanner{text}
@@ -87,39 +85,9 @@ func (c *converter) readMoment(m *moment, text []byte, cell *records.Cell) Reaso
 	return reason
 }
 
-// allowsUsual reports whether text, which the pattern does not match, may be
-// read in a usual spelling without going against the pattern's order.
-func (f *format) allowsUsual(text []byte) bool {
-	if f.order == yearFirst {
-		return strings.Index(f.name, "M") < strings.Index(f.name, "d")
-	}
-	digits, _ := cutDigits(text)
-	return len(digits) <= len("2006")
-}
-
-func (c *converter) readFormatted(m *moment, text []byte) bool {
-	if c.format.kind != byPattern {
-		n, err := strconv.ParseInt(string(text), 10, 48)
-		if c.format.kind == unixSeconds {
-			n *= 1000
-		}
-		*m = momentOf(time.UnixMilli(n).UTC())
-		m.hasOffset = true
-		return err == nil
-	}
-	t, err := time.ParseInLocation(c.format.layout, string(text), time.UTC)
-	if err != nil {
-		return false
-	}
-	*m = momentOf(t)
-	_, m.offset = t.Zone()
-	m.hasOffset = strings.Contains(c.format.layout, "07")
-	return true
-}
-
 // place rounds the moment, and moves it to the clock that the column keeps.
 func (c *converter) place(m *moment) Reason {
-	if c.Type == Date && m.clock == (clock{}) && c.format.kind != unixSeconds && c.format.kind != unixMillis {
+	if c.Type == Date && m.clock == (clock{}) && !c.format.isUnix() {
 		return accepted // midnight names its own day, in any zone
 	}
 	if m.hasOffset && c.zone == nil {

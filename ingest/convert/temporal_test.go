@@ -15,7 +15,9 @@ func TestDates(t *testing.T) {
 		"!{v: d.M.yyyy}":         {"04.03.2026"},
 		"!{v: d-MMM-yy}":         {"4-Mar-26"},
 		"!in more than one way":  {"26/3/4", "26-03-04"},
-		"!not a day or time tha": {"2026-02-30", "2100-02-29", "0000-00-00", "2026-13-01", "2026-04-31", "13/13/2026"},
+		"!not a day or time tha": {"2026-02-30", "2100-02-29", "2026-13-01", "2026-04-31", "13/13/2026"},
+		"!null_values":           {"0000-00-00", "N/A"},
+		"!{v: excel}":            {"46085", "46085.5"},
 		"!has a time of day":     {"2026-03-04 00:00:01", "2026-03-04 00:00:00.2"},
 		"!is not a date":         {"45356", "2026-03", "04032026", "2026-03-041", "soon", "10:30", "2026-03-04 x"},
 	}.hold(t, dateColumn, Settings{})
@@ -44,6 +46,7 @@ func TestDatesWithTimes(t *testing.T) {
 	spellings{"2026-03-04 05:06:07.120": {"2026-03-04 5:6:7.12", "2026-03-04 05:06:07.1195"}}.hold(t, Column{Type: DateTime, Scale: 3}, Settings{})
 	spellings{"2026-03-04 05:06:07.12": {"2026-03-04 05:06:07.120"}}.hold(t, Column{Type: DateTime, Loose: true}, Settings{})
 	spellings{"2026-03-04 15:06:40": {"1772608000"}, "!unix": {"2026-03-04"}}.hold(t, datetimeColumn, formatted("unix"))
+	spellings{"2026-03-04 10:20:30": {"46085.4309027778", "2026/3/4 10:20:30"}, "!": {"60", "NaN", "46,085"}}.hold(t, datetimeColumn, formatted("excel"))
 	spellings{"2026-03-04 15:06:40": {"1772608000123"}}.hold(t, datetimeColumn, formatted("unix_ms"))
 	spellings{"2026-03-04 15:00:00": {"4.3.2026 08h +0100"}}.hold(t, datetimeColumn, formatted("d.M.yyyy HH'h' Z"))
 	spellings{

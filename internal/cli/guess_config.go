@@ -26,7 +26,7 @@ func (y *yamlLines) addf(depth int, format string, args ...any) {
 // set writes a key unless its value is empty.
 func (y *yamlLines) set(depth int, key, value string) {
 	if value != "" {
-		y.addf(depth, "%s: %s", yamlText(key), yamlText(value))
+		y.addf(depth, "%s: %s", yamlKey(key), yamlText(value))
 	}
 }
 
@@ -36,11 +36,14 @@ var (
 	wildcard     = regexp.MustCompile(`[*?[]`)
 )
 
-func yamlText(text string) string {
+// yamlText keeps a value from being expanded, which a key never is.
+func yamlText(text string) string { return yamlKey(strings.ReplaceAll(text, "${", "$${")) }
+
+func yamlKey(text string) string {
 	if plainYAML.MatchString(text) && !yamlKeywords.MatchString(text) {
 		return text
 	}
-	return strconv.Quote(strings.ReplaceAll(text, "${", "$${"))
+	return strconv.Quote(text)
 }
 
 // guessedConfig writes a whole config, whose one feed loads the sample from where it lies.
@@ -55,7 +58,7 @@ func guessedConfig(g *convert.Guessed, table, path string) string {
 	y.addf(1, "local:")
 	y.set(2, "url", (&url.URL{Scheme: "file", Path: filepath.Dir(path)}).String())
 	y.addf(0, "feeds:")
-	y.addf(1, "%s:", yamlText(table[strings.LastIndex(table, ".")+1:]))
+	y.addf(1, "%s:", yamlKey(table[strings.LastIndex(table, ".")+1:]))
 	y.set(2, "table", table)
 	y.addf(2, "mode: snapshot")
 	if g.Key != "" {
