@@ -10,6 +10,9 @@ description: |
   servers into tables, and queues Excel and CSV imports and exports.
 depends: [systemd]
 recommends: [ca-certificates]
+overrides:
+  deb:
+    depends: [systemd, procps] # /bin/kill, for a reload
 
 contents:
   - {src: dist/stage/schedulerd, dst: /usr/bin/schedulerd, file_info: {mode: 0755}}

@@ -18,6 +18,15 @@ import (
 	"example.com/schedulerd/internal/testbed"
 )
 
+// proxied returns settings that reach the same server through a new proxy.
+func proxied(t *testing.T, settings remote.Settings) (remote.Settings, *testbed.Proxy) {
+	_, rest, _ := strings.Cut(settings.URL, "@")
+	address, _, _ := strings.Cut(rest, "/")
+	proxy := testbed.NewProxy(t, address)
+	settings.URL = strings.Replace(settings.URL, address, proxy.Addr, 1)
+	return settings, proxy
+}
+
 // eachProxied runs test on each network protocol, with the login's connection through a proxy.
 func eachProxied(t *testing.T, timeout time.Duration, test func(t *testing.T, s site, proxy *testbed.Proxy)) {
 	t.Parallel()
@@ -25,16 +34,8 @@ func eachProxied(t *testing.T, timeout time.Duration, test func(t *testing.T, s 
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			settings, root := kinds()[kind](t)
-			_, rest, _ := strings.Cut(settings.URL, "@")
-			address, _, _ := strings.Cut(rest, "/")
-			proxy := testbed.NewProxy(t, address)
-			settings.URL, settings.Timeout = strings.Replace(settings.URL, address, proxy.Addr, 1), timeout
-			if settings.KnownHosts != "" {
-				known, err := os.ReadFile(settings.KnownHosts)
-				must(t, err)
-				_, key, _ := strings.Cut(string(known), " ")
-				must(t, os.WriteFile(settings.KnownHosts, []byte(proxy.Addr+" "+key), 0o600)) //nolint:gosec // a temporary folder
-			}
+			settings.Timeout = timeout
+			settings, proxy := proxied(t, settings)
 			test(t, site{Server: open(t, settings), dir: root}, proxy)
 		})
 	}
@@ -58,6 +59,42 @@ func TestACutDownloadResumesWithNoByteTwice(t *testing.T) {
 			t.Errorf("after %d cuts, %d bytes differ from the file's %d", cuts, got.Len(), len(want))
 		}
 	})
+}
+
+func TestACutAtAnyPointOfALoginOrListingIsMended(t *testing.T) {
+	t.Parallel()
+	for kind, c := range map[string]struct {
+		start      starter
+		last, step int64 // bytes from the server
+	}{
+		"openssh": {openSSH("MaxStartups 100"), 4200, 100},
+		"ftp":     {kinds()["ftp"], 800, 40},
+		"ftps":    {kinds()["ftps"], 3000, 150},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			settings, root := c.start(t)
+			site{dir: root}.put(t, "a.csv", []byte("whole"))
+			var group errgroup.Group
+			for cut := int64(1); cut < c.last; cut += c.step {
+				settings, proxy := proxied(t, settings)
+				proxy.CutAfter(cut)
+				server := open(t, settings)
+				group.Go(func() error {
+					var got bytes.Buffer
+					files, err := remote.Glob(t.Context(), server, "*.csv")
+					for _, f := range files {
+						err = server.Download(t.Context(), f, &got)
+					}
+					if err != nil || got.String() != "whole" {
+						t.Errorf("cut after %d bytes: got %q, %v", cut, &got, err)
+					}
+					return nil
+				})
+			}
+			must(t, group.Wait())
+		})
+	}
 }
 
 func TestAFileReplacedDuringAReconnectIsReported(t *testing.T) {

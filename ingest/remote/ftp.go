@@ -1,12 +1,10 @@
 package remote
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"net"
 	"net/textproto"
 	"path"
 	"strings"
@@ -21,68 +19,6 @@ type ftpSession struct {
 	// what they then reply, so the login is not used again.
 	midTransfer bool
 }
-
-func (e endpoint) dialFTP(l *line) (session, error) {
-	options, err := e.ftpOptions(l)
-	if err != nil {
-		return nil, err
-	}
-	conn, err := ftp.Dial(e.address, options...)
-	if err != nil {
-		return nil, e.explainTLS(err)
-	}
-	if err := conn.Login(e.user, e.Password); err != nil {
-		if replyCode(err) == ftp.StatusNotLoggedIn {
-			return nil, fmt.Errorf("the login was refused; check the user and password (%w)", err)
-		}
-		return nil, e.explainTLS(err)
-	}
-	if !conn.IsGetTimeSupported() {
-		return nil, errors.New("the server has no MDTM command, without which a finished file cannot be told from a changing one")
-	}
-	home, err := conn.CurrentDir()
-	return &ftpSession{conn: conn, home: home}, err
-}
-
-// ftpOptions puts the control connection and every data connection on the line.
-func (e endpoint) ftpOptions(l *line) ([]ftp.DialOption, error) {
-	var (
-		options []ftp.DialOption
-		config  *tls.Config
-		err     error
-	)
-	if e.scheme == "ftps" {
-		if config, err = e.tlsConfig(); err != nil {
-			return nil, err
-		}
-		if e.ImplicitTLS {
-			options = append(options, ftp.DialWithTLS(config))
-		} else {
-			options = append(options, ftp.DialWithExplicitTLS(config))
-		}
-	}
-	control := true
-	return append(options, ftp.DialWithDialFunc(func(_, address string) (net.Conn, error) {
-		startsPlain := config == nil || (control && !e.ImplicitTLS)
-		control = false
-		socket, err := l.dial(address)
-		if err != nil {
-			return nil, err
-		}
-		socket = watchedConn{socket, l.watch(socket)}
-		if startsPlain {
-			return socket, nil
-		}
-		return tls.Client(socket, config), nil
-	})), nil
-}
-
-type watchedConn struct {
-	net.Conn
-	watched io.Reader
-}
-
-func (c watchedConn) Read(p []byte) (int, error) { return c.watched.Read(p) }
 
 func (s *ftpSession) absolute(name string) string {
 	if path.IsAbs(name) {

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/textproto"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -156,6 +157,9 @@ func (p *pool) logIn() (*login, error) {
 func isNetworkFailure(err error) bool {
 	if reply, ok := errors.AsType[*textproto.Error](err); ok {
 		return reply.Code/100 == 4
+	}
+	if garbled, ok := errors.AsType[textproto.ProtocolError](err); ok {
+		return strings.HasPrefix(string(garbled), "short response") // cut within its code
 	}
 	_, failed := errors.AsType[*net.OpError](err)
 	return failed || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)

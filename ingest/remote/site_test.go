@@ -29,7 +29,8 @@ func kinds() map[string]starter {
 		},
 		"openssh": openSSH(),
 		"sftp with short reads and keyboard-interactive": inProcess(sftpserve.Options{MaxRead: 16 << 10, Interactive: true}),
-		"ftp":           vsftpd(testbed.FTPOptions{}),
+		// LIST is never needed, so its local month names cannot hide a file.
+		"ftp":           vsftpd(testbed.FTPOptions{Config: []string{"cmds_denied=LIST"}}),
 		"ftps":          vsftpd(testbed.FTPOptions{TLS: true}),
 		"implicit ftps": vsftpd(testbed.FTPOptions{TLS: true, Config: []string{"implicit_ssl=YES"}}),
 	}
@@ -38,7 +39,7 @@ func kinds() map[string]starter {
 func openSSH(config ...string) starter {
 	return func(t *testing.T) (remote.Settings, string) {
 		s, root := testbed.SSHD(t, config...), t.TempDir()
-		return remote.Settings{URL: s.URL() + root, KeyFile: s.KeyFile, KnownHosts: s.KnownHosts}, root
+		return remote.Settings{URL: s.URL() + root, KeyFile: s.KeyFile, HostKey: s.Fingerprint}, root
 	}
 }
 
