@@ -15,6 +15,8 @@ const (
 
 	minWidth = 8
 	maxWidth = 60
+	// emptyWidth leaves room in a template for a date and time, which Excel would show as ####.
+	emptyWidth = 16
 )
 
 // worksheet turns rows into one sheet's XML. What precedes the rows in the file, the dimension and
@@ -127,6 +129,9 @@ func (s *worksheet) head() []byte {
 		format := formatGeneral
 		if column.Text {
 			format = formatText
+		}
+		if s.rows == 1 {
+			column.width = max(column.width, emptyWidth)
 		}
 		// The margin covers bold headers and capitals, which are wider than digits.
 		width := column.width + column.width/8 + 2
