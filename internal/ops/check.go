@@ -3,8 +3,11 @@ package ops
 import (
 	"context"
 	"errors"
+	"maps"
 	"math"
+	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -91,6 +94,38 @@ func (s *Service) checkRow(ctx context.Context, row store.Schedule) (planner.Pla
 func invalidRow(err error) error {
 	if _, ok := errors.AsType[*planner.Invalid](err); ok {
 		return refuse(ErrInvalid, "%v", err)
+	}
+	return err
+}
+
+// foresee gives edited schedules the error and next fire that a planner is about to write, so that
+// the answer to an edit, or a list with no node serving, does not show those of the old row.
+func (s *Service) foresee(ctx context.Context, schedules []Schedule) error {
+	edited := map[int64]*Schedule{}
+	for i, schedule := range schedules {
+		if schedule.Edited {
+			edited[schedule.ID] = &schedules[i]
+		}
+	}
+	if len(edited) == 0 {
+		return nil
+	}
+	checker, err := s.checker(ctx)
+	if err != nil {
+		return err
+	}
+	rows, err := s.store().SchedulesByID(ctx, slices.Collect(maps.Keys(edited)))
+	for _, row := range rows {
+		view := edited[row.ID]
+		view.Error, view.NextFireAt = "", time.Time{}
+		plan, err := checker.Check(ctx, row)
+		if invalid, ok := errors.AsType[*planner.Invalid](err); ok {
+			view.Error = invalid.Error()
+		} else if err != nil {
+			return err
+		} else if row.Enabled {
+			view.NextFireAt = plan.Next(s.store().Now()).UTC()
+		}
 	}
 	return err
 }

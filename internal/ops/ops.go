@@ -61,12 +61,16 @@ func (s *Service) record(ctx context.Context, a Actor, action, target string, ch
 		if err != nil {
 			return err
 		}
-		return d.Store.AddAudit(ctx, tx, AuditEntry{Actor: a.Name, Via: a.Via, Action: action, Target: target, Detail: detail})
+		return s.audit(ctx, a, tx, action, target, detail)
 	})
 	if err == nil && d.Wake != nil {
 		d.Wake()
 	}
 	return err
+}
+
+func (s *Service) audit(ctx context.Context, a Actor, tx *sql.Tx, action, target, detail string) error {
+	return s.store().AddAudit(ctx, tx, AuditEntry{Actor: a.Name, Via: a.Via, Action: action, Target: target, Detail: detail})
 }
 
 func pageSize(limit int) int {

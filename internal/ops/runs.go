@@ -90,6 +90,14 @@ func (s *Service) CancelRun(ctx context.Context, a Actor, id int64) error {
 	}), id)
 }
 
+// RecordOwnRun notes who started a run that this process carries out itself, in the transaction that inserts it.
+func (s *Service) RecordOwnRun(ctx context.Context, a Actor, tx *sql.Tx, id int64, run store.NewRun) error {
+	if err := a.Need(Change); err != nil {
+		return err
+	}
+	return s.audit(ctx, a, tx, "run.start", cmp.Or(run.TaskID, run.Entry, run.JobKey), fmt.Sprintf("run %d of %s, with %s", id, run.JobKey, run.Params))
+}
+
 func runError(err error, id int64) error {
 	switch {
 	case errors.Is(err, store.ErrNotFound):

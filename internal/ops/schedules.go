@@ -43,8 +43,11 @@ func (s *Service) Schedules(ctx context.Context, a Actor, f ScheduleFilter) (pag
 	size := pageSize(f.Limit)
 	f.Limit, f.Search = size+1, strings.ToValidUTF8(strings.TrimSpace(f.Search), "\uFFFD")
 	rows, err := s.store().ListSchedules(ctx, f)
+	if err != nil {
+		return page, err
+	}
 	page.Items, page.Next = cutPage(rows, size, func(last Schedule) string { return last.Name })
-	return page, err
+	return page, s.foresee(ctx, page.Items)
 }
 
 // Schedule returns one schedule.
@@ -53,7 +56,12 @@ func (s *Service) Schedule(ctx context.Context, a Actor, name string) (Schedule,
 		return Schedule{}, err
 	}
 	schedule, err := s.store().GetSchedule(ctx, name)
-	return schedule, scheduleError(err, name, name)
+	if err != nil {
+		return Schedule{}, scheduleError(err, name, name)
+	}
+	one := []Schedule{schedule}
+	err = s.foresee(ctx, one)
+	return one[0], err
 }
 
 // CreateSchedule adds a schedule, unless it could not run.

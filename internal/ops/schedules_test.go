@@ -78,14 +78,20 @@ func TestAScheduleThatCouldNotRunIsRefusedAndLeavesNoTrace(t *testing.T) {
 func TestABrokenRowCanBePausedAndMendedButNotResumedOrRun(t *testing.T) {
 	s, db := openSQLite(t)
 	testbed.Exec(t, db, "INSERT INTO schedule (name, cron, job_key, params) VALUES ('a', '@daily', 'noop', '{oops')")
+	if page, err := s.Schedules(t.Context(), admin(), ops.ScheduleFilter{}); err != nil || !strings.HasPrefix(page.Items[0].Error, "params") {
+		t.Errorf("before any planner has seen the row: got %+v, %v", page, err)
+	}
+	testbed.Exec(t, db, "UPDATE schedule SET error = 'params: old', checked = definition")
 	must(t, s.SetEnabled(t.Context(), admin(), "a", false))
 	wantRows(t, db, "SELECT enabled, params FROM schedule", "0|{oops")
 	wantRefusal(t, s.SetEnabled(t.Context(), admin(), "a", true), ops.ErrInvalid, "params")
 	_, err := s.RunSchedule(t.Context(), admin(), "a", ops.RunRequest{})
 	wantRefusal(t, err, ops.ErrInvalid, "params")
 
-	_, err = s.ChangeSchedule(t.Context(), admin(), "a", ops.ScheduleChange{Params: new(json.RawMessage(nil)), Enabled: new(true)})
-	must(t, err)
+	mended, err := s.ChangeSchedule(t.Context(), admin(), "a", ops.ScheduleChange{Params: new(json.RawMessage(nil)), Enabled: new(true)})
+	if err != nil || mended.Error != "" || mended.NextFireAt.Hour() != 16 {
+		t.Errorf("got %+v, %v; want no error, and midnight in Shanghai", mended, err)
+	}
 	wantRows(t, db, "SELECT enabled, params FROM schedule", "1|NULL")
 }
 

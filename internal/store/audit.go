@@ -22,7 +22,7 @@ type AuditEntry struct {
 // AddAudit stores an entry in the transaction of the change that it records.
 func (s *Store) AddAudit(ctx context.Context, tx *sql.Tx, e AuditEntry) error {
 	_, err := tx.ExecContext(ctx, "INSERT INTO audit_log (made_at, actor, via, action, target, detail) VALUES (?, ?, ?, ?, ?, ?)",
-		sqldb.At(s.Now()), e.Actor, e.Via, e.Action, e.Target, e.Detail)
+		sqldb.At(s.Now()), Clip(e.Actor, 250), e.Via, e.Action, e.Target, e.Detail)
 	return err
 }
 

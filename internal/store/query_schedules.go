@@ -22,6 +22,7 @@ type ScheduleView struct {
 	LastRun     *RunBrief `json:"last_run,omitempty" doc:"The run in progress, else the last that ended"`
 	Failure     *RunBrief `json:"failure,omitempty" doc:"The last run that failed, until one completes"`
 	LastSuccess time.Time `json:"last_success_at,omitzero"`
+	Edited      bool      `json:"-"` // since a planner wrote NextFireAt and Error
 }
 
 // RunBrief is what a list of schedules shows of a run.
@@ -99,7 +100,7 @@ func (s *Store) viewSchedules(ctx context.Context, where string, args ...any) ([
 	views, err := sqldb.Collect(ctx, s.db, scanScheduleView, `
 		SELECT id, name, cron, job_key, params, enabled <> 0, description, timezone, cron_dialect,
 		       CASE WHEN calendar = '' THEN '`+NoCalendar+`' ELSE calendar END, overlap, misfire, timeout_s, max_attempts,
-		       COALESCE(retry_delay_s, ?), run_after, next_fire_at, error,
+		       COALESCE(retry_delay_s, ?), run_after, next_fire_at, error, edited,
 		       last_run_id, last_result, last_finished_at, last_success_at, failed_run_id
 		FROM schedule LEFT JOIN schedule_status ON schedule_name = name
 		WHERE `+where+` ORDER BY name`, append([]any{DefaultRetryDelayS}, args...)...)
@@ -115,7 +116,7 @@ func scanScheduleView(row sqldb.Row) (v ScheduleView, err error) {
 	err = row.Scan(&v.ID, &v.Name, zeroIfNull(&v.Cron), &v.JobKey, zeroIfNull(&params), &v.Enabled, zeroIfNull(&v.Description),
 		zeroIfNull(&v.Timezone), zeroIfNull(&v.CronDialect), zeroIfNull(&v.Calendar), &v.Overlap, &v.Misfire,
 		zeroIfNull(&v.TimeoutS), &v.MaxAttempts, &v.RetryDelayS, zeroIfNull(&v.RunAfter), sqldb.Into(&v.NextFireAt), zeroIfNull(&v.Error),
-		zeroIfNull(&last.ID), zeroIfNull(&last.Result), sqldb.Into(&last.FinishedAt), sqldb.Into(&v.LastSuccess), zeroIfNull(&failure.ID))
+		&v.Edited, zeroIfNull(&last.ID), zeroIfNull(&last.Result), sqldb.Into(&last.FinishedAt), sqldb.Into(&v.LastSuccess), zeroIfNull(&failure.ID))
 	v.Params = shownJSON(params)
 	if last.ID != 0 {
 		v.LastRun = &last

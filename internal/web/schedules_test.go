@@ -34,10 +34,15 @@ func TestAScheduleIsMadeRunCancelledAndCounted(t *testing.T) {
 		return strings.Contains(s.send("viewer", "GET /metrics", "").body, `schedulerd_runs_total{job_key="noop",result="completed"} 2`)
 	})
 	s.want(s.send("viewer", "GET /metrics", ""), 200,
-		`schedulerd_runs_total{job_key="noop",result="aborted"} 0`, "schedulerd_start_lag_seconds_count 3", "schedulerd_queue_depth 0",
+		`schedulerd_runs_total{job_key="noop",result="aborted"} 0`, "schedulerd_start_lag_seconds_count 0", "schedulerd_queue_depth 0",
 		`schedulerd_run_duration_seconds_count{job_key="noop"} 3`, "schedulerd_schedules_invalid 0", "schedulerd_database_up 1",
 		`schedulerd_schedule_last_success_timestamp_seconds{schedule="夜间/50% ?"} 1.`,
 		`schedulerd_source_last_success_timestamp_seconds{feed="stock",source="daily"} 0`)
+
+	s.want(s.send("admin", "PATCH "+path, `{"cron": "@every 1s"}`), 200)
+	testbed.Eventually(t, "a fire's lag to be counted", func() bool {
+		return !strings.Contains(s.send("viewer", "GET /metrics", "").body, "schedulerd_start_lag_seconds_count 0")
+	})
 }
 
 func TestBadRequestsAreRefusedWithTheReason(t *testing.T) {

@@ -138,6 +138,16 @@ func TestADatabaseOutageFailsReadinessAndShowsNoDetail(t *testing.T) {
 	testbed.Eventually(t, "readiness", func() bool { return s.send("", "GET /readyz", "").status == 200 })
 }
 
+func TestAStoppingNodeIsNotReadyAndStillAnswers(t *testing.T) {
+	s := startSQLiteSite(t, tokens+"shutdown_grace: 1h")
+	s.want(s.send("admin", "POST /api/v1/schedules", `{"name": "x", "cron": "@yearly", "job_key": "noop", "params": {"seconds": 3600}}`), 201)
+	s.want(s.send("admin", "POST /api/v1/schedules/x/run", ""), 202)
+	s.awaitRun("1", "running")
+	s.stop()
+	s.want(s.send("", "GET /readyz", ""), 503, "stopping")
+	s.want(s.send("viewer", "GET /api/v1/instances/1", ""), 200, `"state":"running"`)
+}
+
 func TestBadSettingsNameTheirKey(t *testing.T) {
 	for want, settings := range map[string]web.Settings{
 		`listen: "8080"`:       {Listen: new("8080")},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"io"
 	"log/slog"
 	"mime/multipart"
@@ -42,7 +43,6 @@ tokens:
 const entries = `
 timezone: Asia/Shanghai
 listen: 127.0.0.1:0
-shutdown_grace: 1ms
 servers: {here: {url: "file://FOLDER"}}
 feeds:
   stock:
@@ -96,9 +96,9 @@ func startSite(t *testing.T, database testbed.Database, settings string) *site {
 	s.stop = stop
 	t.Cleanup(func() {
 		s.client.CloseIdleConnections()
+		_, err := sqldb.Exec(context.Background(), s.db, "UPDATE job_instance SET cancel_requested = 1 WHERE state <> 'over'") // or stopping waits
 		stop()
-		must(t, <-ended)
-		must(t, d.Close())
+		must(t, errors.Join(err, <-ended, d.Close()))
 	})
 	return s
 }

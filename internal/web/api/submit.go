@@ -34,7 +34,7 @@ func (h *handlers) submitRoute() {
 		id: "submit-file-task", pattern: "POST /file-tasks", tag: tagTasks, right: ops.UseTasks,
 		status: http.StatusAccepted, streams: true,
 		summary: "Queue an import or an export",
-		about: "Send JSON for an export, and a multipart form with `file` for an import. The same task_id again " +
+		about: "Send JSON for an export, and a multipart form with a part named file for an import. The same task_id again " +
 			"returns the same task with 200, or 409 if it is another's. Too large a file gives 413, a full queue 429.",
 	}, h.submit)
 

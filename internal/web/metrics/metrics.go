@@ -44,7 +44,7 @@ func New(service *ops.Service, version string, log *slog.Logger) *Metrics {
 			Buckets: []float64{.01, .1, 1, 5, 15, 60, 300, 900, time.Hour.Seconds(), 4 * time.Hour.Seconds()},
 		}, []string{"job_key"}),
 		lag: add.NewHistogram(prometheus.HistogramOpts{
-			Name: prefix + "start_lag_seconds", Help: "How long after they were due this node's runs started.",
+			Name: prefix + "start_lag_seconds", Help: "How long after their cron time this node's runs started.",
 			Buckets: []float64{.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10, 60, 300},
 		}),
 	}
@@ -63,5 +63,7 @@ func (m *Metrics) Expect(jobKeys []string) {
 func (m *Metrics) Finished(run worker.Finished) {
 	m.runs.WithLabelValues(run.JobKey, string(run.Result)).Inc()
 	m.duration.WithLabelValues(run.JobKey).Observe(run.Duration.Seconds())
-	m.lag.Observe(max(0, run.Lag.Seconds()))
+	if run.Cause == store.CauseCron && run.Attempt == 1 { // A backfill or a retry is late by design.
+		m.lag.Observe(max(0, run.Lag.Seconds()))
+	}
 }
