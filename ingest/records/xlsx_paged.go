@@ -26,15 +26,23 @@ type filePage struct {
 }
 
 func newPagedFile() (*pagedFile, error) {
-	file, err := os.CreateTemp("", "strings-*")
+	file, err := namelessFile()
 	if err != nil {
 		return nil, err
 	}
-	// With no name, the file goes away even if the process is killed.
+	return &pagedFile{file: file, out: bufio.NewWriterSize(file, 64<<10)}, nil
+}
+
+// namelessFile makes a temporary file that goes away even if the process is killed.
+func namelessFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "schedulerd-")
+	if err != nil {
+		return nil, err
+	}
 	if err := os.Remove(file.Name()); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &pagedFile{file: file, out: bufio.NewWriterSize(file, 64<<10)}, nil
+	return file, nil
 }
 
 func (f *pagedFile) write(content []byte) error {

@@ -9,8 +9,8 @@ import (
 	"github.com/klauspost/compress/zip"
 )
 
-// sharedStringsMemory holds a million ordinary strings. The rest go to disk.
-const sharedStringsMemory = 48 << 20
+// sharedStringsMemory holds about a million short strings. The rest go to disk.
+const sharedStringsMemory = 32 << 20
 
 // sharedStrings is the table that a sheet's text cells point into. Writers number strings by first
 // use, so the often repeated ones are in memory, and those on disk are mostly asked for in order.

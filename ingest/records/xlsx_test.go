@@ -97,6 +97,18 @@ func TestWorkbooksPastALimitAreRefused(t *testing.T) {
 	}
 }
 
+func TestASmallWorkbookCannotExpandPastTheUnpackedLimit(t *testing.T) {
+	for name, book := range map[string]testBook{
+		"gaps": bookWithRows(strings.Repeat(`<row><c r="XFD1"><v>1</v></c></row>`, 5)),
+		"repeats": bookWithRows(strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, 200)).
+			with(testStringsPart, "<sst><si><t>"+strings.Repeat("x", 10_000)+"</t></si></sst>"),
+	} {
+		if _, err := bookText(t, book.pack(t), Format{MaxUnpacked: 1 << 20}); !errors.Is(err, ErrLimit) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func openTestArchive(t testing.TB, book testBook) *zip.Reader {
 	t.Helper()
 	packed := book.pack(t)
