@@ -35,6 +35,9 @@ func (g *Guessed) choose(shape sampleShape, profiles []profile) {
 		g.Key, first.Nullable = first.Name, false
 		g.notef("%s is unique in the sample, so it is the key. Change that if it can repeat.", g.Key)
 	}
+	if g.Rows == 0 {
+		g.notef("The sample has only a header, so every column is text, and there is nothing to load yet.")
+	}
 	fitInOneRow(g.Columns)
 	g.chooseMap(shape, names)
 }

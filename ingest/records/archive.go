@@ -46,7 +46,7 @@ func (f *File) identify(ctx context.Context, open opener, depth int) error {
 	if err := refuseOtherFormat(head); err != nil {
 		return err
 	}
-	return f.identifyText(ctx, open, head)
+	return f.identifyText(ctx, open, head, depth > 0)
 }
 
 func (f *File) gunzip(open opener) opener {

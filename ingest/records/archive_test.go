@@ -65,10 +65,18 @@ func TestAnArchiveCutAnywhereIsAnError(t *testing.T) {
 			_ = wantRefusal(t, whole[:n], Format{}, "damaged or cut short")
 		}
 	}
-	// With the encoding named, nothing reads to the end before the rows are given.
+}
+
+func TestADamagedArchiveIsRefusedBeforeItsFirstRow(t *testing.T) {
 	long := gzipped(t, strings.Repeat("a,1\n", headSize))
-	_ = wantRefusal(t, long[:len(long)-5], Format{Encoding: "utf-8"}, "damaged or cut short")
-	_ = wantRefusal(t, long[:len(long)-8]+"CRC!"+long[len(long)-4:], Format{Encoding: "gbk"}, "damaged or cut short")
+	for _, data := range []string{long[:len(long)-5], long[:len(long)-8] + "CRC!" + long[len(long)-4:]} {
+		for _, encoding := range []string{"", "gbk"} {
+			_, err := New(t.Context(), strings.NewReader(data), int64(len(data)), Format{Encoding: encoding})
+			if err == nil || !strings.Contains(err.Error(), "damaged or cut short") {
+				t.Errorf("with encoding %q: got %v", encoding, err)
+			}
+		}
+	}
 }
 
 func TestRefusesArchivesPastTheLimits(t *testing.T) {

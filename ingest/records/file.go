@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 
@@ -140,14 +139,14 @@ func (f *File) linesAbove() int {
 }
 
 // identifyText settles the encoding of a file that starts with head.
-func (f *File) identifyText(ctx context.Context, open opener, head []byte) error {
+func (f *File) identifyText(ctx context.Context, open opener, head []byte, packed bool) error {
 	const spare = 64 // so that a small file's one block reaches its end
 	f.text, f.blockSize = open, maxBlockSize
 	if len(head) < headSize {
 		f.blockSize = len(head) + spare
 	}
 	var err error
-	if f.encoding, err = f.chooseEncoding(ctx, head); err != nil {
+	if f.encoding, err = f.chooseEncoding(ctx, head, packed); err != nil {
 		return err
 	}
 	f.top = head[f.encoding.bom:]
@@ -160,20 +159,27 @@ func (f *File) identifyText(ctx context.Context, open opener, head []byte) error
 	return refuseMarkup(f.top)
 }
 
-func (f *File) chooseEncoding(ctx context.Context, head []byte) (textEncoding, error) {
-	if marked, ok := encodingByMark(head); ok {
-		return marked, nil
+// chooseEncoding reads packed text to its end even when the encoding is known,
+// so that a damaged or oversized archive is refused before any row is given.
+func (f *File) chooseEncoding(ctx context.Context, head []byte, packed bool) (found textEncoding, err error) {
+	found, known := encodingByMark(head)
+	if !known && f.format.Encoding != "" {
+		found, err = encodingNamed(f.format.Encoding)
+		known = true
+	} else if !known {
+		err = refuseBinary(head)
 	}
-	if f.format.Encoding != "" {
-		return encodingNamed(f.format.Encoding)
-	}
-	if err := refuseBinary(head); err != nil {
-		return textEncoding{}, err
+	if err != nil || known && !packed {
+		return found, err
 	}
 	input, err := f.text(ctx)
 	if err != nil {
-		return textEncoding{}, fmt.Errorf("detect the encoding: %w", err)
+		return found, err
 	}
-	found, err := encodingByLines(input, f.blockSize)
+	if known {
+		_, err = io.Copy(io.Discard, input)
+	} else {
+		found, err = encodingByLines(input, f.blockSize)
+	}
 	return found, errors.Join(err, input.Close())
 }
