@@ -18,6 +18,9 @@ func demoCommand(a *app) *cobra.Command {
 			"loopback, and runs the daemon on them. It needs nothing else installed.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if a.configPath != "" {
+				return usagef("demo writes its own config; use --dir to say where, or serve to run %s", a.configPath)
+			}
 			options.Program, options.Version = programName(), buildVersion()
 			options.Extra, options.Reload, options.Out = a.extra, hangUps(), a.stdout
 			return demo.Run(cmd.Context(), options)

@@ -74,10 +74,17 @@ func (d *Daemon) Migrate(ctx context.Context) ([]string, error) {
 	return applied, nil
 }
 
-// RunOne runs one job in this process, leased and recorded like any run.
+// RunOne runs one job in this process, leased and recorded like any run, with who started it.
 func (d *Daemon) RunOne(ctx context.Context, single worker.Single) (worker.Outcome, error) {
 	if err := d.scratch.create(); err != nil {
 		return worker.Outcome{}, err
+	}
+	with := single.With
+	single.With = func(ctx context.Context, tx *sql.Tx, id int64) error {
+		if err := d.Ops.RecordOwnRun(ctx, ops.LocalActor(), tx, id, single.Run); err != nil || with == nil {
+			return err
+		}
+		return with(ctx, tx, id)
 	}
 	return worker.RunOne(ctx, d.workerOptions(), single)
 }

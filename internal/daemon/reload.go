@@ -61,6 +61,7 @@ func needsRestart(old, next *config.Config) error {
 		{"database", old.Database.Equal(next.Database)},
 		{"state_dir", old.StateDir == next.StateDir},
 		{"timezone", old.Zone.String() == next.Zone.String()},
+		{"lease", old.Working.Lease == next.Working.Lease},
 		{"log_level", old.LogLevel == next.LogLevel},
 		{"log_format", old.LogFormat == next.LogFormat},
 		{"listen", old.Web.Address() == next.Web.Address()},
