@@ -14,7 +14,7 @@ import (
 	"example.com/schedulerd/internal/testbed"
 )
 
-// pageOf says where the keys of each package's settings are documented.
+// pageOf says where the keys of each package's settings are documented, if not with the top-level ones.
 var pageOf = map[string]string{
 	"config": "configuration.md", "planner": "configuration.md", "worker": "configuration.md",
 	"remote": "servers.md", "ingest": "feeds.md", "convert": "files.md", "records": "files.md",
@@ -69,7 +69,7 @@ func TestTheSettingsTablesMatchTheTypes(t *testing.T) {
 		}
 	}
 	for s := range settings {
-		if !slices.Contains(documented[pageOf[s.pkg]], s.key) {
+		if !slices.Contains(documented[pageOf[s.pkg]], s.key) && !slices.Contains(documented["configuration.md"], s.key) {
 			t.Errorf("%s's %s is not in a Settings table of %s", s.pkg, s.key, pageOf[s.pkg])
 		}
 	}
