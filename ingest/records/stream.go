@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 )
 
 // stream is one pass over the bytes of a file, or of what an archive holds.
@@ -105,14 +104,11 @@ func unpacksTooFar(limit int64) error {
 
 // spool copies a stream to a nameless file, which lasts until f is closed.
 func (f *File) spool(s *stream) (*io.SectionReader, error) {
-	temp, err := os.CreateTemp("", "schedulerd-unpacked-")
+	temp, err := namelessFile()
 	if err != nil {
 		return nil, err
 	}
 	f.owned = append(f.owned, temp)
-	if err := os.Remove(temp.Name()); err != nil {
-		return nil, err
-	}
 	size, err := io.Copy(temp, s)
 	return io.NewSectionReader(temp, 0, size), err
 }
