@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"io"
@@ -31,6 +32,9 @@ type Request struct {
 	FileName string
 	File     io.Reader
 	Upload   *Upload
+
+	// With, if set, is called by Submit in the transaction that queues the task.
+	With func(ctx context.Context, tx *sql.Tx, taskID string) error
 }
 
 // The sizes of file_task's columns.
@@ -57,7 +61,13 @@ func (s *Service) Submit(ctx context.Context, r Request) (task Task, created boo
 	if err != nil {
 		return Task{}, false, err
 	}
-	switch err = s.store.AddTask(ctx, row, t.newRun(row.TaskID), s.settings.maxQueued()); {
+	with := func(tx *sql.Tx) error {
+		if r.With == nil {
+			return nil
+		}
+		return r.With(ctx, tx, row.TaskID)
+	}
+	switch err = s.store.AddTask(ctx, row, t.newRun(row.TaskID), s.settings.maxQueued(), with); {
 	case errors.Is(err, store.ErrTaskExists), errors.Is(err, store.ErrTaskQueueFull):
 		s.Discard(ctx, upload)
 		if task, err = s.existing(ctx, row); errors.Is(err, ErrNotFound) {

@@ -23,7 +23,8 @@ func countWaitingTasks(ctx context.Context, q sqldb.Querier) (n int, err error) 
 }
 
 // AddTask inserts a task and queues its run, unless maxWaiting tasks are waiting already.
-func (s *Store) AddTask(ctx context.Context, task Task, run NewRun, maxWaiting int) error {
+// It calls with last, in the same transaction.
+func (s *Store) AddTask(ctx context.Context, task Task, run NewRun, maxWaiting int, with func(tx *sql.Tx) error) error {
 	return sqldb.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		if _, err := sqldb.Collect(ctx, tx, sqldb.Column[int], "SELECT id FROM file_task_gate "+s.dialect.ForUpdate()); err != nil {
 			return err
@@ -39,7 +40,10 @@ func (s *Store) AddTask(ctx context.Context, task Task, run NewRun, maxWaiting i
 		if err != nil {
 			return err
 		}
-		return s.InsertTask(ctx, tx, task, runID)
+		if err := s.InsertTask(ctx, tx, task, runID); err != nil {
+			return err
+		}
+		return with(tx)
 	})
 }
 
