@@ -37,17 +37,15 @@ linters:
             - "**/internal/sheet/*.go"
             - "**/internal/filestore/*.go"
             - "**/internal/notify/*.go"
-            - "**/migrations/*.go"
             - "!$test"
           deny: &project
             - {pkg: example.com/schedulerd, desc: "a package imports only from lower levels; see docs/architecture.md"}
-          allow:
-            - example.com/schedulerd/internal/sqldb
         level-1:
           list-mode: lax
           files:
             - "**/ingest/convert/*.go"
             - "**/internal/store/*.go"
+            - "**/migrations/*.go"
             - "**/internal/sftpserve/*.go"
             - "!$test"
           deny: *project
@@ -61,8 +59,6 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
-            - example.com/schedulerd/internal/sftpserve
-            - example.com/schedulerd/migrations
         level-2:
           list-mode: lax
           files:
@@ -81,10 +77,10 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
-            - example.com/schedulerd/internal/sftpserve
-            - example.com/schedulerd/migrations
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
+            - example.com/schedulerd/migrations
+            - example.com/schedulerd/internal/sftpserve
         level-3:
           list-mode: lax
           files:
@@ -102,10 +98,10 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
-            - example.com/schedulerd/internal/sftpserve
-            - example.com/schedulerd/migrations
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
+            - example.com/schedulerd/migrations
+            - example.com/schedulerd/internal/sftpserve
             - example.com/schedulerd/ingest/table
             - example.com/schedulerd/internal/planner
             - example.com/schedulerd/internal/worker
@@ -125,10 +121,10 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
-            - example.com/schedulerd/internal/sftpserve
-            - example.com/schedulerd/migrations
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
+            - example.com/schedulerd/migrations
+            - example.com/schedulerd/internal/sftpserve
             - example.com/schedulerd/ingest/table
             - example.com/schedulerd/internal/planner
             - example.com/schedulerd/internal/worker
@@ -152,10 +148,10 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
-            - example.com/schedulerd/internal/sftpserve
-            - example.com/schedulerd/migrations
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
+            - example.com/schedulerd/migrations
+            - example.com/schedulerd/internal/sftpserve
             - example.com/schedulerd/ingest/table
             - example.com/schedulerd/internal/planner
             - example.com/schedulerd/internal/worker
@@ -179,10 +175,10 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
-            - example.com/schedulerd/internal/sftpserve
-            - example.com/schedulerd/migrations
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
+            - example.com/schedulerd/migrations
+            - example.com/schedulerd/internal/sftpserve
             - example.com/schedulerd/ingest/table
             - example.com/schedulerd/internal/planner
             - example.com/schedulerd/internal/worker
@@ -208,10 +204,10 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
-            - example.com/schedulerd/internal/sftpserve
-            - example.com/schedulerd/migrations
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
+            - example.com/schedulerd/migrations
+            - example.com/schedulerd/internal/sftpserve
             - example.com/schedulerd/ingest/table
             - example.com/schedulerd/internal/planner
             - example.com/schedulerd/internal/worker
@@ -238,10 +234,10 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
-            - example.com/schedulerd/internal/sftpserve
-            - example.com/schedulerd/migrations
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
+            - example.com/schedulerd/migrations
+            - example.com/schedulerd/internal/sftpserve
             - example.com/schedulerd/ingest/table
             - example.com/schedulerd/internal/planner
             - example.com/schedulerd/internal/worker
@@ -269,10 +265,10 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
-            - example.com/schedulerd/internal/sftpserve
-            - example.com/schedulerd/migrations
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
+            - example.com/schedulerd/migrations
+            - example.com/schedulerd/internal/sftpserve
             - example.com/schedulerd/ingest/table
             - example.com/schedulerd/internal/planner
             - example.com/schedulerd/internal/worker

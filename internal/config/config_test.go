@@ -93,7 +93,7 @@ servers:
 }
 
 func TestFaultsNameTheirLineAndNoSecret(t *testing.T) {
-	const secrets = "timezone: UTC\ndatabase: mysql://ops:hunter2@db/ops\n"
+	const secrets = "timezone: UTC\ndatabase: mysql://ops:hunter2@db/ops\n" //nolint:gosec // made up
 	feed := folderServer + "feeds:\n  f:\n    table: t\n    mode: append\n    sources:\n      - {name: a, server: s, path: a.csv}\n      - name: b\n        path: b.csv\n"
 	for _, c := range []struct{ text, want string }{
 		{"wokers: 3", `line 3: unknown key "wokers"`},

@@ -17,7 +17,7 @@ type Location struct {
 	mysql *mysql.Config // MySQL and MariaDB
 }
 
-const locationForms = "want mysql://user:password@host:3306/database or sqlite:FILE"
+const locationForms = "want mysql://user:password@host:3306/database or sqlite:FILE" //nolint:gosec // no credential
 
 // SQLiteFile locates an SQLite database.
 func SQLiteFile(path string) Location { return Location{path: path} }

@@ -7,7 +7,7 @@ import (
 )
 
 func TestAPasswordIsTakenAsTypedAndNeverShown(t *testing.T) {
-	const password = "p@ss/w#rd?%zz:1"
+	const password = "p@ss/w#rd?%zz:1" //nolint:gosec // made up
 	location, err := ParseLocation("mysql://ops:" + password + "@db/shop?tls=true")
 	if err != nil {
 		t.Fatal(err)

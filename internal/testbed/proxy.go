@@ -68,7 +68,7 @@ func (p *Proxy) Cut() { p.change(p.cutLocked) }
 // CutAfter cuts, once, when n more bytes have gone towards clients.
 func (p *Proxy) CutAfter(n int64) { p.change(func() { p.budget = n }) }
 
-// Refuse, while on, cuts every connection, new ones too.
+// Refuse cuts every connection, new ones too, while it is on.
 func (p *Proxy) Refuse(on bool) {
 	p.change(func() {
 		if p.refusing = on; on {
@@ -77,7 +77,7 @@ func (p *Proxy) Refuse(on bool) {
 	})
 }
 
-// Stall, while on, holds all data and keeps the connections open.
+// Stall holds all data and keeps the connections open, while it is on.
 func (p *Proxy) Stall(on bool) { p.change(func() { p.stalled = on }) }
 
 // Delay adds a round-trip time, half in each direction, without limiting the bandwidth.

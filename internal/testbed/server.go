@@ -124,6 +124,6 @@ func execAsRoot(ctx context.Context, addr, statement string) error {
 	if err != nil {
 		return err
 	}
-	_, err = db.ExecContext(ctx, statement)
+	_, err = db.ExecContext(ctx, statement) //nolint:gosec // the test bed's own statements
 	return errors.Join(err, db.Close())
 }
