@@ -37,7 +37,7 @@ func TestTheOnCallLearnsWhichSourceIsMissingAndWhenItArrives(t *testing.T) {
 	t.Parallel()
 	testbed.EachDatabase(t, func(t *testing.T, db testbed.Database) {
 		dir, in := t.TempDir(), newInbox(t)
-		node := testbed.NewSite(t, documentedAccount(t, db), fmt.Sprintf(nightConfig, viewer, dir, in.url)).Serve()
+		node := testbed.NewSite(t, account(t, db, documentedGrants(t)), fmt.Sprintf(nightConfig, viewer, dir, in.url)).Serve()
 		ops := db.Open(t)
 		testbed.Exec(t, ops, "CREATE TABLE cell (id INT PRIMARY KEY, name VARCHAR(20))")
 		testbed.Exec(t, ops, `INSERT INTO schedule (name, cron, job_key, params) VALUES
@@ -78,6 +78,17 @@ func awaitDocumentedMetrics(t *testing.T, console string) {
 			return strings.Contains(string(text), "\n"+name)
 		})
 	}
+}
+
+func TestAMigratedDatabaseNeedsNoSchemaGrants(t *testing.T) {
+	t.Parallel()
+	testbed.EachServer(t, func(t *testing.T, db testbed.Database) {
+		in, ops := newInbox(t), db.Migrated(t)
+		config := fmt.Sprintf("notify: [{kind: webhook, url: %q, on: [completed]}]", in.url)
+		testbed.NewSite(t, account(t, db, "SELECT, INSERT, UPDATE, DELETE"), config).Serve()
+		testbed.Exec(t, ops, "INSERT INTO schedule (name, cron, job_key) VALUES ('tick', '@every 1s', 'noop')")
+		in.await(t, notify.Completed, "tick")
+	})
 }
 
 func TestNotifyTestReportsEachTarget(t *testing.T) {

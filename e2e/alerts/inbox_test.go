@@ -30,12 +30,16 @@ func read(t *testing.T, name string) string {
 	return string(text)
 }
 
-// documentedAccount returns db under an account with only the grants of the deployment page.
-func documentedAccount(t *testing.T, db testbed.Database) testbed.Database {
+// documentedGrants are those of the deployment page.
+func documentedGrants(t *testing.T) string {
+	return regexp.MustCompile(`GRANT (.+) ON ops\.\*`).FindStringSubmatch(read(t, "docs/deployment.md"))[1]
+}
+
+// account returns db under a new account with only these grants.
+func account(t *testing.T, db testbed.Database, grants string) testbed.Database {
 	if db.Engine == testbed.SQLite {
 		return db
 	}
-	grants := regexp.MustCompile(`GRANT (.+) ON ops\.\*`).FindStringSubmatch(read(t, "docs/deployment.md"))[1]
 	root, user := db.Open(t), db.Name[max(0, len(db.Name)-30):]
 	testbed.Exec(t, root, "CREATE USER `"+user+"` IDENTIFIED BY 'secret'")
 	t.Cleanup(func() { _, _ = root.Exec("DROP USER `" + user + "`") }) //nolint:noctx // the test's context has ended
