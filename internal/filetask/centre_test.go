@@ -20,6 +20,7 @@ import (
 	"example.com/schedulerd/ingest/records"
 	"example.com/schedulerd/internal/filestore"
 	"example.com/schedulerd/internal/filetask"
+	"example.com/schedulerd/internal/planner"
 	"example.com/schedulerd/internal/sheet"
 	"example.com/schedulerd/internal/sqldb"
 	"example.com/schedulerd/internal/store"
@@ -95,7 +96,7 @@ func (c *centre) configure(config string) {
 	c.must(err)
 }
 
-// start runs a worker until stop, which interrupts its runs at once.
+// start runs a node until stop, which interrupts its runs at once.
 func (c *centre) start() *centre {
 	c.t.Helper()
 	jobs, err := registry.New(c.Jobs()...)
@@ -109,6 +110,11 @@ func (c *centre) start() *centre {
 	c.must(node.Join(ctx))
 	var running sync.WaitGroup
 	running.Go(func() { _ = node.Run(ctx) })
+	// The planner lets in a run that arrived just as the one before it in its lane was ending.
+	plans := planner.New(planner.Options{
+		Store: c.options.Store, Jobs: jobs, Settings: planner.Settings{Timezone: "Asia/Shanghai"}, Log: slog.New(slog.DiscardHandler), Queued: node.Wake,
+	})
+	running.Go(func() { _ = plans.Run(ctx) })
 	c.worker, c.stop = node, func() { cancel(); running.Wait() }
 	return c
 }
