@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"io"
@@ -44,15 +45,14 @@ func (s *Service) submit(ctx context.Context, a Actor, r TaskRequest, upload *fi
 	if r.File != nil {
 		kind = filetask.KindImport
 	}
-	task, created, err := s.deps().Tasks.Submit(ctx, filetask.Request{
-		TaskID: r.TaskID, UserID: cmp.Or(r.UserID, a.Name), Kind: cmp.Or(filetask.Kind(r.TaskType), kind),
-		BusinessType: r.BusinessType, BusinessData: r.BusinessData, Ext: r.Ext, Lang: r.Lang, DryRun: r.DryRun, Format: r.Format,
-		FileName: r.FileName, File: r.File, Upload: upload,
+	kind, owner := cmp.Or(filetask.Kind(r.TaskType), kind), cmp.Or(r.UserID, a.Name)
+	return s.deps().Tasks.Submit(ctx, filetask.Request{
+		TaskID: r.TaskID, UserID: owner, Kind: kind, BusinessType: r.BusinessType, BusinessData: r.BusinessData, Ext: r.Ext,
+		Lang: r.Lang, DryRun: r.DryRun, Format: r.Format, FileName: r.FileName, File: r.File, Upload: upload,
+		With: func(ctx context.Context, tx *sql.Tx, taskID string) error {
+			return s.audit(ctx, a, tx, "task.submit", taskID, describeTask(kind, r.BusinessType, owner))
+		},
 	})
-	if err != nil || !created {
-		return task, false, err
-	}
-	return task, true, s.recordTask(ctx, a, "task.submit", task)
 }
 
 // SubmitUpload is SubmitTask for a multipart form, whose fields are named as in JSON and may come

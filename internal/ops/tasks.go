@@ -100,14 +100,14 @@ func (s *Service) CancelTask(ctx context.Context, a Actor, taskID string) error 
 	if err != nil {
 		return err
 	}
-	return s.recordTask(ctx, a, "task.cancel", task)
+	// The task is already cancelled, so the record is written even if the caller has left.
+	return s.record(context.WithoutCancel(ctx), a, "task.cancel", taskID, func(*sql.Tx) (string, error) {
+		return describeTask(task.Kind, task.BusinessType, task.UserID), nil
+	})
 }
 
-// recordTask records a change that has already been made, so it goes on if the caller has left.
-func (s *Service) recordTask(ctx context.Context, a Actor, action string, task Task) error {
-	return s.record(context.WithoutCancel(ctx), a, action, task.TaskID, func(*sql.Tx) (string, error) {
-		return string(task.Kind) + " " + task.BusinessType + " for " + task.UserID, nil
-	})
+func describeTask(kind filetask.Kind, businessType, owner string) string {
+	return string(kind) + " " + businessType + " for " + owner
 }
 
 // TaskResult opens an export's file, or an import's result workbook.
