@@ -82,6 +82,9 @@ func (c Command) run(ctx context.Context, run *registry.Run) error {
 	if err != nil {
 		return err
 	}
+	if _, err := os.Stat(c.Dir); err != nil { // exec would blame the program
+		return fmt.Errorf("dir: %w", err)
+	}
 	output := &lineLog{log: run.Log, masker: c.secrets(argv).masker()}
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...) //nolint:gosec // the config names the program, never a schedule row
 	cmd.Dir, cmd.Env = c.Dir, c.environment(run)

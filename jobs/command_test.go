@@ -54,6 +54,7 @@ func TestFailedCommandGivesItsStatusAndLastWords(t *testing.T) {
 		t.Errorf("with ok_exit_codes: %v", err)
 	}
 	wantFailure(t, runCommand(t, jobs.Command{Argv: []string{"./absent"}}).Err, "./absent", "no such file")
+	wantFailure(t, runCommand(t, jobs.Command{Argv: []string{"true"}, Dir: filepath.Join(t.TempDir(), "gone")}).Err, "dir: ", "gone")
 }
 
 func TestCommandSeesNoneOfTheDaemonsSecrets(t *testing.T) {
@@ -99,17 +100,27 @@ func TestCancelEndsTheWholeProcessGroup(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(t.Context())
 	ended := make(chan error)
 	go func() { ended <- registrytest.RunContext(ctx, t, job, entryX()).Err }()
-	var pid []byte
-	testbed.Eventually(t, "the grandchild starts", func() bool {
-		pid, _ = os.ReadFile(filepath.Join(c.Dir, "pid"))
-		return len(pid) > 0
-	})
+	pid := awaitPID(t, c.Dir)
 	cancel(registry.ErrCancelled)
 	if err := <-ended; !errors.Is(err, registry.ErrCancelled) {
 		t.Errorf("error = %v", err)
 	}
-	testbed.Eventually(t, "the grandchild ends", func() bool {
-		stat, err := os.ReadFile("/proc/" + strings.TrimSpace(string(pid)) + "/stat")
+	awaitEnd(t, pid)
+}
+
+// awaitPID waits for a script to leave its process id in dir.
+func awaitPID(t *testing.T, dir string) string {
+	var pid []byte
+	testbed.Eventually(t, "the process starts", func() bool {
+		pid, _ = os.ReadFile(filepath.Join(dir, "pid"))
+		return len(pid) > 0
+	})
+	return strings.TrimSpace(string(pid))
+}
+
+func awaitEnd(t *testing.T, pid string) {
+	testbed.Eventually(t, "the process ends", func() bool {
+		stat, err := os.ReadFile("/proc/" + pid + "/stat")
 		return err != nil || strings.Contains(string(stat), ") Z ")
 	})
 }

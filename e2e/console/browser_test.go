@@ -120,7 +120,7 @@ func uploadAWorkbook(b *tab) {
 
 func exportAFile(b *tab) {
 	b.fill(`[name="param.min_price"]`, "100")
-	b.do(chromedp.SetValue(chromedp.CSS("[name=format]"), "csv"))
+	b.do(chromedp.SetValue(chromedp.CSS(`[name="param.since"]`), "2027-01-01T08:30"), chromedp.SetValue(chromedp.CSS("[name=format]"), "csv"))
 	b.follow("#export button")
 	b.sees("#tasks tbody tr", "Download")
 	content, err := os.ReadFile(b.download("#tasks .result", ".csv"))

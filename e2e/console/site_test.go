@@ -45,8 +45,8 @@ imports:
   products: {table: product, key: [sku], columns: {商品编码: sku, 价格: price}, rules: {price: {min: 0}}}
 exports:
   products:
-    query: SELECT sku, price FROM product WHERE price >= :min_price
-    params: {min_price: {default: 0}}
+    query: SELECT sku, price FROM product WHERE price >= :min_price AND :since < '2100-01-01'
+    params: {min_price: {default: 0}, since: {type: datetime}}
 commands:
   count: {argv: [seq, "1200"]}
   shout: {argv: [sh, -c, "echo '` + markup + `'; exit 1"]}

@@ -26,5 +26,5 @@ func assetVersion() (string, error) {
 
 func serveAsset(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
-	http.ServeFileFS(w, r, files, "static/"+r.PathValue("file"))
+	http.ServeFileFS(w, r, files, "static/"+r.PathValue("file")) //nolint:gosec // embedded files, and ServeFileFS refuses ".."
 }

@@ -21,7 +21,8 @@ type editPage struct {
 	Original  string // the stored name; empty for a new schedule
 	Version   string // of the row that the form was filled from
 	Stale     bool   // the row changed while the form was open
-	Problem   string
+	Invalid   string // why the stored row does not run
+	Problem   string // why the form was refused
 	Fires     firesPreview
 	Jobs      []ops.Job
 	Calendars []ops.Calendar
@@ -87,7 +88,7 @@ func (v *visit) editSchedule() error {
 		if err != nil {
 			return err
 		}
-		page.ScheduleSpec, page.Version = s.ScheduleSpec, versionOf(s.ScheduleSpec)
+		page.ScheduleSpec, page.Version, page.Invalid = s.ScheduleSpec, versionOf(s.ScheduleSpec), s.Error
 	}
 	return v.showForm(http.StatusOK, page)
 }

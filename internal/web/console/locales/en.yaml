@@ -202,7 +202,7 @@ run.next_attempt: See the next attempt
 run.cancelling: Cancelling…
 run.waiting: Waiting for its turn, its retry time, or a free worker on a node that has this job.
 log.title: Log
-log.empty: This run logged nothing.
+log.empty: No lines have been logged.
 log.more: Later lines
 log.not_yours: Only an admin can read logs and bad rows.
 rejects.title: Bad rows

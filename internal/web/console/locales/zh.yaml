@@ -202,7 +202,7 @@ run.next_attempt: 查看下一次尝试
 run.cancelling: 正在取消…
 run.waiting: 正在等待：轮到本次执行、到达重试时间，或具备此作业的节点有空闲。
 log.title: 日志
-log.empty: 本次执行没有日志。
+log.empty: 暂无日志。
 log.more: 后续日志
 log.not_yours: 只有管理员可以查看日志和错误行。
 rejects.title: 错误行
