@@ -157,4 +157,7 @@ func (c *cluster) cutConnections() {
 		c.nodes[c.random.IntN(3)].proxy.CutAfter(c.random.Int64N(3000) + 1)
 		time.Sleep(time.Duration(c.random.IntN(200)) * time.Millisecond)
 	}
+	for _, n := range c.nodes {
+		n.proxy.CutAfter(0)
+	}
 }

@@ -26,12 +26,12 @@ func TestEveryFireIsAccountedForThroughFaults(t *testing.T) {
 			testbed.Exec(t, c.db, "CREATE TABLE done (name VARBINARY(20), at BIGINT, run BIGINT, KEY (name, at))")
 			testbed.Exec(t, c.db, "CREATE TABLE step (id BIGINT AUTO_INCREMENT PRIMARY KEY, name VARBINARY(20), run BIGINT, KEY (name, id))")
 			testbed.Exec(t, c.db, `INSERT INTO schedule (name, cron, job_key, overlap, misfire, params, max_attempts, retry_delay_s) VALUES
-				('slow', '* * * * * ?', 'work', 'skip', 'run_once', '{"millis": 1500}', 9, 0),
-				('quick', '* * * * * ?', 'work', 'skip', 'skip', '{"millis": 500}', 9, 0),
-				('queued', '* * * * * ?', 'work', 'queue', 'run_all', '{"millis": 100}', 9, 0),
-				('parallel', '* * * * * ?', 'work', 'allow', 'run_once', '{"millis": 1200}', 9, 0)`)
+				('slow', '* * * * * ?', 'work', 'skip', 'run_once', '{"millis": 1500}', 1000, 0),
+				('quick', '* * * * * ?', 'work', 'skip', 'skip', '{"millis": 500}', 1000, 0),
+				('queued', '* * * * * ?', 'work', 'queue', 'run_all', '{"millis": 100}', 1000, 0),
+				('parallel', '* * * * * ?', 'work', 'allow', 'run_once', '{"millis": 1200}', 1000, 0)`)
 			testbed.Exec(t, c.db, `INSERT INTO schedule (name, run_after, job_key, overlap, params, max_attempts, retry_delay_s)
-				VALUES ('after', 'queued, parallel', 'work', 'queue', '{"millis": 20}', 9, 0)`)
+				VALUES ('after', 'queued, parallel', 'work', 'queue', '{"millis": 20}', 1000, 0)`)
 			c.await("SELECT COUNT(*) = 5 FROM schedule_status")
 
 			faults := []func(){c.kill, c.freeze, c.partition, c.terminate, c.restartDatabase, c.cutConnections}

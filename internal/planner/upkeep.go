@@ -28,7 +28,7 @@ func (p *Planner) startUpkeep(ctx context.Context) (gocron.Scheduler, error) {
 		err = errors.Join(err, jobErr)
 	}
 	every(time.Second, "review schedules", (&reviewer{Planner: p}).review)
-	every(poll, "admit waiting runs", bounded(p.admit))
+	every(2*poll, "admit waiting runs", bounded(p.admit))
 	for _, sweep := range p.sweeps {
 		every(2*poll, "sweep", bounded(sweep))
 	}

@@ -49,7 +49,8 @@ func (s *Store) admit(ctx context.Context, tx *sql.Tx, lane string) error {
 	for err == nil {
 		var id int64
 		var limit int
-		err = tx.QueryRowContext(ctx, "SELECT id, lane_limit"+s.inLanes()+" AND lane = ? AND "+inLine+" ORDER BY lane, lane_slot, id LIMIT 1",
+		// The index gives them in id order. Asked for that order, MariaDB sorts the whole line.
+		err = tx.QueryRowContext(ctx, "SELECT id, lane_limit"+s.inLanes()+" AND lane = ? AND "+inLine+" LIMIT 1",
 			lane, sqldb.At(s.Now())).Scan(&id, &limit)
 		if err != nil || len(held) >= limit {
 			break

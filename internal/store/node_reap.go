@@ -34,11 +34,12 @@ func (s *Store) Evict(ctx context.Context, node Node) (evicted bool, err error) 
 const nodeless = "NOT EXISTS (SELECT 1 FROM node WHERE node.id = job_instance.node)"
 
 // EndOrphans ends the runs whose node is gone, queues the further attempts that they
-// are due, and frees the slots that such nodes still held. It returns how many it ended.
+// are due, and frees the slots that such nodes still held. A run that was reserved for
+// one ends when its turn comes. It returns how many it ended.
 func (s *Store) EndOrphans(ctx context.Context) (int, error) {
 	ids, err := sqldb.Collect(ctx, s.db, sqldb.Column[int64],
 		"SELECT id FROM job_instance"+s.using("job_instance_queue")+" WHERE state = 'running' AND "+nodeless+
-			" UNION SELECT id"+s.inLanes()+" AND (state = 'over' OR node IS NOT NULL) AND "+nodeless)
+			" UNION SELECT id"+s.inLanes()+" AND lane_slot IS NOT NULL AND (state = 'over' OR node IS NOT NULL) AND "+nodeless)
 	if err != nil {
 		return 0, err
 	}
