@@ -153,7 +153,7 @@ func (a *attempt) fenced(ctx context.Context, fn func(tx *sql.Tx) error) error {
 // forHandler is the task as a compiled-in handler sees it.
 func (a *attempt) forHandler() *registry.Task {
 	return &registry.Task{
-		Run: a.run, UserID: a.task.UserID, BusinessData: asJSON(cmp.Or(a.task.BusinessData, "{}")), Lang: string(a.lang), Zone: a.zone,
+		Run: a.run, UserID: a.task.UserID, BusinessData: store.ShownJSON(cmp.Or(a.task.BusinessData, "{}")), Lang: string(a.lang), Zone: a.zone,
 	}
 }
 

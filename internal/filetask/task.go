@@ -62,7 +62,7 @@ type Task struct {
 func view(t store.Task) Task {
 	task := Task{
 		ID: t.ID, TaskID: t.TaskID, UserID: t.UserID, Kind: Kind(t.Type), BusinessType: t.BusinessType,
-		BusinessData: asJSON(t.BusinessData), Ext: asJSON(t.Ext),
+		BusinessData: store.ShownJSON(t.BusinessData), Ext: store.ShownJSON(t.Ext),
 		Status: t.Status, State: string(store.Running), Phase: t.Phase, Lang: string(languageOf(t.Lang, english)), DryRun: t.DryRun,
 		FileName: t.FileName, ResultName: t.ResultName, URL: t.URL, ResultURL: t.ResultURL, ResultMessage: t.ResultMessage,
 		Expired: t.Expired, CancelRequested: t.CancelRequested,
@@ -79,17 +79,6 @@ func view(t store.Task) Task {
 		task.State = string(store.Queued)
 	}
 	return task
-}
-
-// asJSON makes a JSON string of whatever else an application put in a column.
-func asJSON(text string) json.RawMessage {
-	if text == "" {
-		return nil
-	}
-	if json.Valid([]byte(text)) {
-		return json.RawMessage(text)
-	}
-	return asJSONString(text)
 }
 
 func asJSONString(text string) json.RawMessage {

@@ -59,9 +59,9 @@ func (n nullAsZero[T]) Scan(src any) error {
 	return err
 }
 
-// shownJSON makes a column's text safe to embed in an answer. Rows are written by hand, so what
+// ShownJSON makes a column's text safe to embed in an answer. Rows may be written by hand, so what
 // is not JSON is shown as a string, and does not break the list that it is in.
-func shownJSON(text string) json.RawMessage {
+func ShownJSON(text string) json.RawMessage {
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}

@@ -77,7 +77,7 @@ func scanRunView(row sqldb.Row) (r RunView, err error) {
 		sqldb.Into(&r.ScheduledAt), &r.Timezone, &r.Attempt, zeroIfNull(&r.Node), &r.State, zeroIfNull(&r.Result),
 		sqldb.Into(&r.StartedAt), sqldb.Into(&r.FinishedAt), zeroIfNull(&r.Message), zeroIfNull(&summary),
 		zeroIfNull(&r.ProgressDone), zeroIfNull(&r.ProgressTotal), zeroIfNull(&r.ProgressMessage), &r.CancelRequested)
-	r.Params, r.Summary = shownJSON(params), shownJSON(summary)
+	r.Params, r.Summary = ShownJSON(params), ShownJSON(summary)
 	return r, err
 }
 

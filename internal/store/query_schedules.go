@@ -117,7 +117,7 @@ func scanScheduleView(row sqldb.Row) (v ScheduleView, err error) {
 		zeroIfNull(&v.Timezone), zeroIfNull(&v.CronDialect), zeroIfNull(&v.Calendar), &v.Overlap, &v.Misfire,
 		zeroIfNull(&v.TimeoutS), &v.MaxAttempts, &v.RetryDelayS, zeroIfNull(&v.RunAfter), sqldb.Into(&v.NextFireAt), zeroIfNull(&v.Error),
 		&v.Edited, zeroIfNull(&last.ID), zeroIfNull(&last.Result), sqldb.Into(&last.FinishedAt), sqldb.Into(&v.LastSuccess), zeroIfNull(&failure.ID))
-	v.Params = shownJSON(params)
+	v.Params = ShownJSON(params)
 	if last.ID != 0 {
 		v.LastRun = &last
 	}
