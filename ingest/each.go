@@ -161,7 +161,7 @@ func (e *eachLoad) judge(ctx context.Context, ledger sqldb.Querier, p *part) (ve
 		case e.r.req.Force:
 		case k.hasName(p):
 			return verdict{refused, fmt.Sprintf("%s was appended in run %d and has changed since; it was not loaded, as its rows could double; --force appends it whole", p.file.Name(), k.run)}, nil
-		case k.read > 0: // files with no rows are all alike
+		default:
 			return verdict{refused, fmt.Sprintf("%s has the same bytes as %s, which was appended in run %d; it was not loaded, as its rows would double; --force appends it", p.file.Name(), k.path, k.run)}, nil
 		}
 	}

@@ -81,13 +81,17 @@ func (s *source) lastByName(ctx context.Context, parts []*part) (map[string]entr
 }
 
 // kin lists the loads of a file's name or of its bytes, the latest first. The bytes count
-// under the same settings too, so that renaming a feed or a source doubles nothing.
+// under the same settings too, so that renaming a feed or a source doubles nothing. Files
+// with no rows are all alike, and their bytes do not count.
 func (s *source) kin(ctx context.Context, q sqldb.Querier, p *part) ([]entry, error) {
-	kin, err := entries(ctx, q, `state IN (?, ?) AND id IN (SELECT id FROM (
-		SELECT id FROM ingest_file WHERE name_hash = ? UNION ALL
-		SELECT id FROM ingest_file WHERE hash = ? AND rows_read > 0 AND (feed = ? AND source = ? OR config_hash = ? AND path = ?)) found)`,
-		loaded, inDoubt, p.nameHash(), p.hash, s.r.req.Feed, s.Name, s.configHash, p.path())
-	slices.Reverse(kin)
+	named, err := entries(ctx, q, "name_hash = ? AND state IN (?, ?)", p.nameHash(), loaded, inDoubt)
+	if err != nil {
+		return nil, err
+	}
+	alike, err := entries(ctx, q, "hash = ? AND state IN (?, ?) AND rows_read > 0 AND (feed = ? AND source = ? OR config_hash = ? AND path = ?)",
+		p.hash, loaded, inDoubt, s.r.req.Feed, s.Name, s.configHash, p.path())
+	kin := append(named, alike...)
+	slices.SortFunc(kin, func(a, b entry) int { return cmp.Compare(b.id, a.id) })
 	return kin, err
 }
 

@@ -18,8 +18,8 @@ import (
 const (
 	fewestBulkRows = 200
 	// InnoDB reserves ids for a bulk insert by 1, 2, 4 and so on. This many rows use them all.
-	bulkRows  = 1<<16 - 1
-	bulkBytes = 8 << 20
+	bulkRows  = 1<<14 - 1
+	bulkBytes = 4 << 20
 )
 
 // loadData sends rows by LOAD DATA LOCAL, which cuts, zeroes and skips what INSERT would

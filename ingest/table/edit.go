@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 
 	"example.com/schedulerd/internal/sqldb"
 )
@@ -42,41 +44,59 @@ func cut(changes []change) (head, rest []change) {
 	return changes[:count], changes[count:]
 }
 
+// apply runs changes in order, and writes each statement while the database runs the one before.
 func (e *editor) apply(ctx context.Context, build statement, changes []change, refuse refuser) error {
-	for len(changes) > 0 {
-		var head []change
-		head, changes = cut(changes)
-		if err := e.bisect(ctx, build, head, refuse); err != nil {
+	running, rest := cut(changes)
+	for text := e.write(build, running); len(running) > 0; {
+		var affected int64
+		var err error
+		var executing sync.WaitGroup
+		sent := text
+		executing.Go(func() { affected, err = e.exec(ctx, sent) })
+		var next []change
+		next, rest = cut(rest)
+		text = e.write(build, next)
+		executing.Wait()
+		if err == nil {
+			err = checkAffected(affected, running)
+		} else {
+			err = e.narrow(ctx, build, running, err, refuse)
+		}
+		if err != nil {
 			return err
 		}
+		running = next
 	}
 	return nil
 }
 
-// bisect runs one statement. If it is refused, its parts are run until the rows at fault stand alone.
-func (e *editor) bisect(ctx context.Context, build statement, changes []change, refuse refuser) error {
-	e.sql = build(e.sql[:0], changes)
-	affected, err := e.exec(ctx, string(e.sql))
-	if err == nil {
-		return e.checkAffected(affected, changes)
+func (e *editor) write(build statement, changes []change) string {
+	if len(changes) == 0 {
+		return ""
 	}
-	refusal := e.refusal(err, changes[0].Origin)
+	e.sql = build(e.sql[:0], changes)
+	return string(e.sql)
+}
+
+// narrow runs the parts of a statement that failed, until the rows at fault stand alone.
+func (e *editor) narrow(ctx context.Context, build statement, changes []change, failure error, refuse refuser) error {
+	refusal := e.refusal(failure, changes[0].Origin)
 	if refusal == nil {
-		return err
+		return failure
 	}
 	if len(changes) == 1 {
 		return refuse(changes[0], refusal)
 	}
 	const parts = 8
-	for size := (len(changes) + parts - 1) / parts; len(changes) > 0; changes = changes[min(size, len(changes)):] {
-		if err := e.bisect(ctx, build, changes[:min(size, len(changes))], refuse); err != nil {
+	for part := range slices.Chunk(changes, (len(changes)+parts-1)/parts) {
+		if err := e.apply(ctx, build, part, refuse); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e *editor) checkAffected(affected int64, changes []change) error {
+func checkAffected(affected int64, changes []change) error {
 	switch first := changes[0]; {
 	case affected >= int64(len(changes)):
 		return nil

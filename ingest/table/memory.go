@@ -24,6 +24,7 @@ func allocate[T any](count int) (block[T], error) {
 	if err != nil {
 		return block[T]{}, fmt.Errorf("get %d MB for the index of rows: %w", size>>20, err)
 	}
+	preferHugePages(mapped)
 	return block[T]{items: unsafe.Slice((*T)(unsafe.Pointer(&mapped[0])), count), mapped: mapped}, nil //nolint:gosec // sized above
 }
 

@@ -104,15 +104,19 @@ func (l *layout) lookUp(ctx context.Context, q sqldb.Querier, rows []change, suf
 // on the scope, though a large part of a table is read faster in the table's own order.
 func (l *layout) wholeScope(ctx context.Context, q sqldb.Querier) (string, error) {
 	table, where := l.quoted()+" AS t", " WHERE "+l.inScope
-	if l.dialect == sqldb.SQLite || l.inScope == "TRUE" {
+	if l.dialect == sqldb.SQLite {
 		return table + where, nil
 	}
 	scope, err := estimate(ctx, q, table+where)
 	if err != nil || scope < 10*statementRows {
 		return table + where, err
 	}
+	// The driver reads 4 KB a system call until one long row has made its buffer grow.
+	if _, err := q.ExecContext(ctx, "SELECT SPACE(128 * 1024)"); err != nil {
+		return "", err
+	}
 	all, err := estimate(ctx, q, table)
-	if scope*5 > all*2 {
+	if scope*5 > all*2 && l.inScope != "TRUE" {
 		table += " USE INDEX ()"
 	}
 	return table + where, err

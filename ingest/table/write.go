@@ -68,7 +68,7 @@ func (w *loadWrite) applyAll(ctx context.Context, changes *spool, build statemen
 	if w.Streams() || w.replace {
 		return nil
 	}
-	return inBatches(statementRows, statementBytes,
+	return inBatches(bulkRows, bulkBytes,
 		func(visit func(change) error) error { return changes.each(ctx, visit) },
 		func(batch []change) error {
 			defer w.advance(len(batch))
