@@ -4,6 +4,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -109,6 +111,24 @@ func TestAnAppendStopsAtAFileThatFailsAndResumesThere(t *testing.T) {
 	b.put("2.csv", "code,lac", "a,2")
 	b.wantLoad(ingest.Counts{Read: 38, Inserted: 38})
 	b.wantRows("SELECT COUNT(*) FROM cell WHERE lac = id - 1", "40")
+}
+
+func TestAMendedCopyClearsTheWayForTheFilesBehindIt(t *testing.T) {
+	for _, mode := range []table.Mode{table.Upsert, table.Append} {
+		t.Run(string(mode), func(t *testing.T) {
+			b := onSQLite(t)
+			b.feed.Mode, b.feed.Path = mode, "d*.csv"
+			b.put("d1.csv", "code,lac", "a,one")
+			b.put("d2.csv", "code,lac", "b,2")
+			b.wantFailure("d1.csv line 2")
+			mended := filepath.Join(t.TempDir(), "d1.csv")
+			b.must(os.WriteFile(mended, []byte("code,lac\na,1\n"), 0o600))
+			b.load(ingest.Request{File: mended})
+			b.wantFailure("d1.csv", "it was not loaded")
+			b.wantRows("SELECT code, lac FROM cell ORDER BY id", "a|1", "b|2")
+			b.wantOutcome(ingest.Unchanged, ingest.Request{Date: today.Add(time.Hour)})
+		})
+	}
 }
 
 func TestRacingRunsLoadEachFileOnce(t *testing.T) {

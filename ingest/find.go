@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -142,23 +141,3 @@ func (s *source) withoutMarkers(files []remote.File) []remote.File {
 	return slices.DeleteFunc(files, func(file remote.File) bool { return markers[path.Clean(file.Path)] })
 }
 
-// compareNames orders names as people do: part9 comes before part10.
-func compareNames(a, b string) int {
-	digits := func(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789")) }
-	for x, y := a, b; x != "" && y != ""; {
-		m, n := digits(x), digits(y)
-		p, q := x[:1], y[:1]
-		if m > 0 && n > 0 {
-			p, q = strings.TrimLeft(x[:m], "0"), strings.TrimLeft(y[:n], "0")
-		} else {
-			m, n = 1, 1
-		}
-		if order := cmp.Or(cmp.Compare(len(p), len(q)), strings.Compare(p, q)); order != 0 {
-			return order
-		}
-		if x, y = x[m:], y[n:]; (x == "") != (y == "") {
-			return cmp.Compare(len(x), len(y))
-		}
-	}
-	return strings.Compare(a, b)
-}

@@ -113,29 +113,6 @@ func (e entry) hasName(p *part) bool {
 	return e.path == p.path() || (e.pattern == "" || p.source.byHand) && path.Base(e.path) == p.file.Name()
 }
 
-// isOlder reports whether some files are older than those of a load: by the date in the
-// path, else by name, and then by time.
-func isOlder(parts []*part, load []entry) bool {
-	s, first := parts[0].source, load[0]
-	if !s.date.IsZero() && !first.date.IsZero() && !s.date.Equal(first.date) {
-		return s.date.Before(first.date)
-	}
-	if s.byHand {
-		return false
-	}
-	// Names say nothing across a change of the path, and a snapshot may come in fewer parts.
-	if order := compareNames(parts[0].path(), first.path); order != 0 && first.pattern == s.Path {
-		return order < 0
-	}
-	ours := slices.MaxFunc(parts, func(a, b *part) int { return a.file.ModTime.Compare(b.file.ModTime) })
-	theirs := slices.MaxFunc(load, func(a, b entry) int { return a.modifiedAt.Compare(b.modifiedAt) })
-	return ours.file.ModTime.Before(theirs.modifiedAt)
-}
-
-func olderReason(p *part, last entry) string {
-	return fmt.Sprintf("%s is older than %s, which run %d loaded; it was not loaded, and --force loads it", p.file.Name(), last.path, last.run)
-}
-
 // newLoadID starts with the time, so that its index grows at one end.
 func newLoadID() string { return strconv.FormatInt(time.Now().UnixMilli(), 36) + rand.Text()[:16] }
 

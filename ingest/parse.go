@@ -31,11 +31,12 @@ type parser struct {
 	rejects        *rejectKeeper
 }
 
-func (t *transfer) parse(ctx context.Context) error {
+// parse reads the files until readCtx ends, and keeps the bad rows found by then.
+func (t *transfer) parse(ctx, readCtx context.Context) error {
 	var ending sync.Once
 	p := &parser{transfer: t, abandon: func() { ending.Do(func() { t.load.End(errParsing) }) }, rejects: &rejectKeeper{feedRun: t.feedRun}}
 	defer p.abandon()
-	err := safely(func() error { return p.readAll(ctx) })
+	err := safely(func() error { return p.readAll(readCtx) })
 	// Bad rows are stored before the load can commit without them.
 	if keepErr := p.rejects.flush(ctx); err == nil {
 		err = keepErr

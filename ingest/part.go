@@ -16,9 +16,6 @@ import (
 	"example.com/schedulerd/ingest/table"
 )
 
-// sideBySide is the most files that one source downloads at once. Small files cost round trips, not bytes.
-const sideBySide = 32
-
 // A part is one file of a load.
 type part struct {
 	source *source

@@ -44,6 +44,16 @@ func TestARejectedRowNeverCausesADeletion(t *testing.T) {
 	})
 }
 
+func TestAFileOfNothingButBadRowsIsGivenUpOn(t *testing.T) {
+	t.Parallel()
+	b := newBed(t, testbed.NewDatabase(t, testbed.MariaDB))
+	b.put("cells.csv", "code,lac", strings.Repeat("a,x\n", 100_500))
+	b.wantFailure("reading stopped at line 100001, after 100000 bad rows", "the first was cells.csv line 2")
+	if kept, err := ingest.CountRejects(t.Context(), b.db, 1); err != nil || kept != 100_000 {
+		t.Errorf("%d were kept, %v", kept, err)
+	}
+}
+
 func TestABadRowLateInAFirstLoadUndoesWhatWasStreamed(t *testing.T) {
 	onServers(t, func(b *bed) {
 		b.exec("ALTER TABLE cell MODIFY name TEXT")

@@ -92,16 +92,13 @@ func (r *feedRun) load(ctx context.Context, group []Source) error {
 			return blame(settings.Name, err)
 		}
 	}
-	const tries = 3
 	for try := 1; ; try++ {
 		if group[0].Mode == table.Snapshot {
 			err = r.loadSnapshot(ctx, sources)
 		} else {
 			err = r.loadEach(ctx, sources[0])
 		}
-		changed := errors.Is(err, remote.ErrChanged) || errors.Is(err, table.ErrChanged)
-		waiting := time.Now().Before(sources[0].deadline())
-		if ctx.Err() != nil || (!changed || try >= tries) && (!waiting || !errors.Is(err, remote.ErrChanged) && !errors.Is(err, remote.ErrUnreachable)) {
+		if ctx.Err() != nil || !sources[0].triesAgain(err, try) {
 			return err
 		}
 		r.run.Log.WarnContext(ctx, "trying again", "source", group[0].Name, "error", err)
@@ -109,6 +106,15 @@ func (r *feedRun) load(ctx context.Context, group []Source) error {
 			return err
 		}
 	}
+}
+
+// triesAgain reports whether a failure may pass: a few times where something moved under the
+// load, and until the deadline where the trouble is on the server.
+func (s *source) triesAgain(err error, tries int) bool {
+	if tries < 3 && (errors.Is(err, remote.ErrChanged) || errors.Is(err, table.ErrChanged)) {
+		return true
+	}
+	return time.Now().Before(s.deadline()) && (errors.Is(err, remote.ErrChanged) || errors.Is(err, remote.ErrUnreachable))
 }
 
 // A sourceError is the fault of one source among those that share a snapshot.

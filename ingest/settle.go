@@ -53,7 +53,7 @@ func (s *source) settle(ctx context.Context, file remote.File, seen time.Time) (
 			left = min(left, *s.Settle-time.Since(file.ModTime))
 		}
 		switch {
-		case late && time.Now().Before(s.deadline()):
+		case late && (time.Now().Before(s.deadline()) || left > 0 && time.Now().Before(deadline)): // a fresh file may be about to get it
 			left = s.pollInterval()
 		case err != nil:
 			return file, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -135,36 +134,3 @@ func (r *feedRun) superseded(ctx context.Context, ledger sqldb.Querier, bySource
 	return false, nil
 }
 
-// fetchAll starts to download parts. The function that it returns stops that, and frees them.
-func fetchAll(ctx context.Context, parts []*part) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	queue := make(chan *part, len(parts))
-	for _, p := range parts {
-		queue <- p
-	}
-	close(queue)
-	var fetching sync.WaitGroup
-	for range min(len(parts), sideBySide) {
-		fetching.Go(func() {
-			for p := range queue {
-				p.fetch(ctx, time.Time{})
-			}
-		})
-	}
-	return func() {
-		cancel()
-		fetching.Wait()
-		for _, p := range parts {
-			p.close()
-		}
-	}
-}
-
-func awaitFetches(ctx context.Context, parts []*part) error {
-	for _, p := range parts {
-		if err := p.awaitFetch(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}

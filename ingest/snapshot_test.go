@@ -62,6 +62,8 @@ func TestASnapshotIsPassedOverUntilItsFileSettingsOrRowCountChange(t *testing.T)
 		b.wantLoad(ingest.Counts{Read: 2, Updated: 2})
 		b.wantRows("SELECT DISTINCT note FROM cell", "of 2027-03-09")
 		b.wantOutcome(ingest.Unchanged)
+		b.feed.NullValues = []string{"1"}
+		b.wantLoad(ingest.Counts{Read: 2, Updated: 1, Unchanged: 1})
 	})
 }
 
@@ -253,5 +255,18 @@ func TestRowsPerDayFollowTheScheduledDayAndCountASnapshotOnce(t *testing.T) {
 		if len(days) != 7 || !slices.Contains(days, want) || days[6].Files != 0 {
 			b.Errorf("got %+v", days)
 		}
+	})
+}
+
+func TestAColumnThatTheFileFillsDoesNotTickOnUpdate(t *testing.T) {
+	onServers(t, func(b *bed) {
+		b.exec("ALTER TABLE cell ADD at DATETIME ON UPDATE CURRENT_TIMESTAMP, ADD seen DATETIME ON UPDATE CURRENT_TIMESTAMP")
+		b.feed.Key, b.feed.Stamp, b.feed.StampAll = []string{"code", "at"}, "loaded_at", new(true)
+		b.put("cells.csv", "code,at,name,seen", "a,2001-01-01,1,2002-02-02", "b,2001-01-01,1,2002-02-02")
+		b.load()
+		b.exec("UPDATE cell SET loaded_at = NULL, at = at, seen = seen")
+		b.put("cells.csv", "code,at,name,seen", "a,2001-01-01,2,2002-02-02", "b,2001-01-01,1,2002-02-02")
+		b.load()
+		b.wantRows("SELECT DISTINCT YEAR(at), YEAR(seen), loaded_at IS NULL FROM cell", "2001|2002|0")
 	})
 }

@@ -58,7 +58,7 @@ func (r *feedRun) transfer(ctx context.Context, turn *table.Turn, parts []*part)
 	parseCtx, stopParsing := context.WithCancelCause(ctx)
 	defer stopParsing(nil)
 	parsed := make(chan error, 1)
-	go func() { parsed <- t.parse(parseCtx) }()
+	go func() { parsed <- t.parse(ctx, parseCtx) }()
 	var outcome table.Outcome
 	err := safely(func() (err error) {
 		outcome, err = t.write(ctx, turn)
@@ -70,7 +70,9 @@ func (r *feedRun) transfer(ctx context.Context, turn *table.Turn, parts []*part)
 	if parseErr := <-parsed; errors.Is(err, errParsing) {
 		err = parseErr
 	}
-	t.report(outcome, err == nil)
+	if !errors.Is(err, table.ErrChanged) { // which is tried again, and would count twice
+		t.report(outcome, err == nil)
+	}
 	return err
 }
 

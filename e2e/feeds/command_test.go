@@ -67,3 +67,21 @@ func TestOnlyATerminalGetsAProgressBar(t *testing.T) {
 		t.Errorf("a terminal got %q, %v", out, err)
 	}
 }
+
+func TestConstantsInTheConfigAreTakenAsTyped(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, testbed.SQLiteIn(t.TempDir()), `
+feeds:
+  cells:
+    table: cell
+    mode: snapshot
+    key: [code]
+    max_bad_rows: 1
+    max_shrink: 0.5%
+    scope: {area: 007}
+    sources: [{name: hw, server: omc, path: EXPORT/cells.csv, scope: {band: 1.10}, set: {day: 2027-01-02, flag: no}}]
+`, "CREATE TABLE cell (code TEXT, area TEXT, band TEXT, day TEXT, flag TEXT)")
+	s.publish("cells.csv", time.Hour, encoding.Nop, "code\na\n")
+	s.Run("ingest", "cells")
+	s.wantRows("SELECT * FROM cell", "a|007|1.10|2027-01-02|no")
+}

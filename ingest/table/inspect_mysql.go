@@ -92,7 +92,7 @@ func (t *Table) scanMySQLColumn(row sqldb.Row, checks string) (*column, error) {
 	}
 	extra = strings.ToLower(extra)
 	c.quoted = t.dialect.Quote(c.Name)
-	c.generated = strings.Contains(extra, " generated")
+	c.generated, c.ticks = strings.Contains(extra, " generated"), strings.Contains(extra, "on update")
 	c.setMySQLType(family, declared, chars, bytes)
 	if c.Type == convert.Text && strings.Contains(checks, "\njson_valid("+c.quoted+")\n") {
 		c.Type = convert.JSONText

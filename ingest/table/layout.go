@@ -28,7 +28,8 @@ type layout struct {
 	fixed       []*column // the scope and the stamp, which every new row gets
 	fixedValues packed
 	inScope     string // a condition on table t
-	stamped     string // an assignment, or nothing
+	stamp *column
+	stamped     string // its assignment
 }
 
 func (t *Table) newLayout(columns, key []string, scope []Constant, stamp *Constant) (*layout, error) {
@@ -79,7 +80,7 @@ func (l *layout) fix(scope []Constant, stamp *Constant) error {
 		l.fixed, l.fixedValues = append(l.fixed, c), l.fixedValues.add(constant.Value)
 		switch literal := l.literal(c, constant.Value); {
 		case stamp != nil && i == len(scope)-1:
-			l.stamped = c.assigned(literal)
+			l.stamp, l.stamped = c, c.assigned(literal)
 		case constant.Value == nil:
 			conditions = append(conditions, "t."+c.quoted+" IS NULL")
 		default:
@@ -100,6 +101,19 @@ func (l *layout) at(positions []int) []*column {
 
 // written lists the columns of a new row.
 func (l *layout) written() []*column { return slices.Concat(l.filled, l.fixed) }
+
+// besides lists what an UPDATE of some columns must also assign: the stamp, and to
+// themselves those of our columns that the server would move to the present time.
+func (l *layout) besides(assigned []*column) (assignments []string) {
+	for _, c := range l.written() {
+		if c == l.stamp {
+			assignments = append(assignments, l.stamped)
+		} else if c.ticks && !slices.Contains(assigned, c) {
+			assignments = append(assignments, "t."+c.quoted+" = t."+c.quoted)
+		}
+	}
+	return assignments
+}
 
 // keyIsIndexed reports whether an index leads to the rows of one key.
 func (l *layout) keyIsIndexed() bool {

@@ -128,7 +128,7 @@ func (l *layout) estimateRows(ctx context.Context, q sqldb.Querier) (rows int64,
 		return estimate(ctx, q, l.quoted())
 	}
 	if id := l.identity[0]; id.Type == convert.Integer {
-		err = q.QueryRowContext(ctx, "SELECT CAST(COALESCE(MAX("+id.quoted+"), 0) AS INTEGER) FROM "+l.quoted()).Scan(&rows)
+		err = q.QueryRowContext(ctx, fmt.Sprintf("SELECT CAST(COALESCE((SELECT MAX(%s) FROM %s) - (SELECT MIN(%[1]s) FROM %[2]s), 0) AS INTEGER)", id.quoted, l.quoted())).Scan(&rows)
 	} else {
 		err = q.QueryRowContext(ctx, "SELECT COUNT(*) FROM "+l.quoted()).Scan(&rows)
 	}

@@ -89,10 +89,8 @@ func (l *layout) updateStatement(sql []byte, changes []change) []byte {
 	if first, byNumber := l.numbered(changes); byNumber != nil {
 		return l.appendRangeUpdate(sql, first, byNumber, len(changes))
 	}
-	set := " SET " + commas(l.at(l.assigned), func(i int, c *column) string { return c.assigned("v.c" + strconv.Itoa(len(l.id)+i)) })
-	if l.stamped != "" {
-		set += ", " + l.stamped
-	}
+	assignments := each(l.at(l.assigned), func(i int, c *column) string { return c.assigned("v.c" + strconv.Itoa(len(l.id)+i)) })
+	set := " SET " + strings.Join(append(assignments, l.besides(l.at(l.assigned))...), ", ")
 	if l.dialect == sqldb.MySQL {
 		return append(l.appendList(append(sql, "UPDATE "...), changes, l.id, l.assigned), l.joinByID()+set...)
 	}
@@ -152,11 +150,11 @@ func (l *layout) appendRangeUpdate(sql []byte, first int64, byNumber []packed, c
 		}
 		sql = append(append(sql, c.assigned(string(append(list, ')')))...), ',')
 	}
-	if sql = append(sql, l.stamped...); l.stamped == "" {
-		sql = sql[:len(sql)-1]
+	for _, assignment := range l.besides(l.at(l.assigned)) {
+		sql = append(sql, assignment+","...)
 	}
 	last := first + int64(len(rows)) - 1
-	sql = append(sql, " WHERE "+l.inScope+" AND "+id+" BETWEEN "+strconv.FormatInt(first, 10)+" AND "+strconv.FormatInt(last, 10)...)
+	sql = append(sql[:len(sql)-1], " WHERE "+l.inScope+" AND "+id+" BETWEEN "+strconv.FormatInt(first, 10)+" AND "+strconv.FormatInt(last, 10)...)
 	if count == len(rows) {
 		return sql
 	}

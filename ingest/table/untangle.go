@@ -17,7 +17,7 @@ const mostBlocked = 1_000_000
 // sound. Each is first given a value that nothing else has, and then its real one.
 // If that cannot be done, the first refusal stands.
 func (e *editor) untangle(ctx context.Context, blocked []change, first *Refusal) error {
-	aside := &layout{Table: e.Table, id: e.id, inScope: e.inScope}
+	aside := &layout{Table: e.Table, id: e.id, inScope: e.inScope, fixed: e.written()} // fixed, so that none of them ticks
 	var spares []func(n int) []byte
 	for _, index := range e.indexes {
 		if !index.unique || slices.ContainsFunc(index.columns, func(c *column) bool { return slices.Contains(aside.filled, c) }) {

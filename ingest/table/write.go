@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"strings"
 
 	"example.com/schedulerd/internal/sqldb"
 )
@@ -108,10 +109,10 @@ func (w *loadWrite) update(ctx context.Context) error {
 
 // restamp comes before the inserts, which carry the stamp themselves.
 func (w *loadWrite) restamp(ctx context.Context) error {
-	if !w.load.spec.StampAll || w.stamped == "" {
+	if !w.load.spec.StampAll || w.stamp == nil {
 		return nil
 	}
-	_, err := w.exec(ctx, "UPDATE "+w.quoted()+" AS t SET "+w.stamped+" WHERE "+w.inScope)
+	_, err := w.exec(ctx, "UPDATE "+w.quoted()+" AS t SET "+strings.Join(w.besides(nil), ", ")+" WHERE "+w.inScope)
 	return err
 }
 
