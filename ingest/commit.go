@@ -75,4 +75,3 @@ func (t *transfer) explain(err error) error {
 	}
 	return fmt.Errorf("load %s: %w; nothing was loaded", t.first.Table, err)
 }
-

@@ -116,4 +116,3 @@ func (e *eachLoad) load(ctx context.Context, p *part) error {
 		return sqldb.Retry(ctx, func() error { return e.r.record(ctx, ledger, newLoadID(), verdict.state, []*part{p}, 0) })
 	})
 }
-

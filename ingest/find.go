@@ -140,4 +140,3 @@ func (s *source) withoutMarkers(files []remote.File) []remote.File {
 	}
 	return slices.DeleteFunc(files, func(file remote.File) bool { return markers[path.Clean(file.Path)] })
 }
-

@@ -39,7 +39,9 @@ func spellMoment(r *rand.Rand, t time.Time) string {
 	return t.Format(oneOf(r, "2006/1/2 15:04:05", "2006-01-02T15:04:05", "20060102150405", "2006年1月2日 15:04:05"))
 }
 
-func asHex(text string) (string, string) { return text, strings.ToUpper(hex.EncodeToString([]byte(text))) }
+func asHex(text string) (string, string) {
+	return text, strings.ToUpper(hex.EncodeToString([]byte(text)))
+}
 
 var hexRead = [2]string{"NULLIF(HEX(%s), '')", "NULLIF(HEX(%s), '')"}
 

@@ -28,17 +28,17 @@ type entry struct {
 	id, run                       int64
 	state                         state
 	load, path, pattern           string
-	hash, configHash              string
+	hash, nameHash, configHash    string
 	size, read, scopeRows         int64
 	modifiedAt, date, scheduledAt time.Time
 }
 
 func entries(ctx context.Context, q sqldb.Querier, where string, args ...any) ([]entry, error) {
 	found, err := sqldb.Collect(ctx, q, func(row sqldb.Row) (e entry, err error) {
-		err = row.Scan(&e.id, &e.run, &e.state, &e.load, &e.path, &e.pattern, &e.hash, &e.configHash, &e.size, &e.read, &e.scopeRows,
+		err = row.Scan(&e.id, &e.run, &e.state, &e.load, &e.path, &e.pattern, &e.hash, &e.nameHash, &e.configHash, &e.size, &e.read, &e.scopeRows,
 			sqldb.Into(&e.modifiedAt), sqldb.Into(&e.date), sqldb.Into(&e.scheduledAt))
 		return e, err
-	}, `SELECT id, run_id, state, load_id, path, pattern, hash, config_hash, size, rows_read, scope_rows, modified_at, file_date, scheduled_at
+	}, `SELECT id, run_id, state, load_id, path, pattern, hash, name_hash, config_hash, size, rows_read, scope_rows, modified_at, file_date, scheduled_at
 		FROM ingest_file WHERE `+where, args...)
 	if err != nil {
 		return nil, fmt.Errorf("read ingest_file: %w", err)
@@ -59,7 +59,14 @@ func loadSize(ctx context.Context, q sqldb.Querier, load string) (files int, err
 	return files, err
 }
 
-func (p *part) nameHash() string { return digest(p.source.r.req.Feed, p.source.Name, p.path()) }
+// nameHash stands for the file's name within its source. One given by hand is named as it would be on the server.
+func (p *part) nameHash() string {
+	s, name := p.source, p.file.Path
+	if s.byHand {
+		name = path.Join(path.Dir(template(s.Path).Expand(s.r.at)), p.file.Name())
+	}
+	return digest(s.r.req.Feed, s.Name, path.Clean(name))
+}
 
 // lastByName gives the latest entry for each of some files that has one.
 func (s *source) lastByName(ctx context.Context, parts []*part) (map[string]entry, error) {
@@ -101,17 +108,16 @@ func (e entry) isFile(p *part) bool {
 }
 
 // isScheduledAs reports whether an entry may come from an earlier attempt at this run.
-func (r *feedRun) isScheduledAs(e entry) bool { return e.scheduledAt.Equal(r.at.Truncate(time.Millisecond)) }
+func (r *feedRun) isScheduledAs(e entry) bool {
+	return e.scheduledAt.Equal(r.at.Truncate(time.Millisecond))
+}
 
 // stillStands reports whether loading the part would repeat the entry's load.
 func (e entry) stillStands(p *part) bool {
 	return e.state == loaded && !p.source.byHand && e.isFile(p) && e.configHash == p.source.configHash
 }
 
-// hasName reports whether the entry has a part's name. A file given by hand may lie in any folder.
-func (e entry) hasName(p *part) bool {
-	return e.path == p.path() || (e.pattern == "" || p.source.byHand) && path.Base(e.path) == p.file.Name()
-}
+func (e entry) hasName(p *part) bool { return e.path == p.path() || e.nameHash == p.nameHash() }
 
 // newLoadID starts with the time, so that its index grows at one end.
 func newLoadID() string { return strconv.FormatInt(time.Now().UnixMilli(), 36) + rand.Text()[:16] }

@@ -133,4 +133,3 @@ func (r *feedRun) superseded(ctx context.Context, ledger sqldb.Querier, bySource
 	}
 	return false, nil
 }
-

@@ -241,7 +241,6 @@ func TestAFileGivenByHandStandsForTheDownload(t *testing.T) {
 	b.wantRows("SELECT code, name, note FROM cell", "a|both|both")
 }
 
-
 func TestRowsPerDayFollowTheScheduledDayAndCountASnapshotOnce(t *testing.T) {
 	onEach(t, func(b *bed) {
 		day := time.Now().In(shanghai).AddDate(0, 0, -2)

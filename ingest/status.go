@@ -92,4 +92,3 @@ func (l *Loader) Statuses(ctx context.Context) (statuses []SourceStatus, err err
 	}
 	return statuses, nil
 }
-

@@ -72,4 +72,3 @@ func (e *eachLoad) resolveDoubt(ctx context.Context, ledger sqldb.Querier, doubt
 	}
 	return setState(ctx, ledger, doubt.load, refused)
 }
-

@@ -91,7 +91,9 @@ func (t *trial) insert(ctx context.Context, tx *sql.Tx, path, vendor string) err
 	statement := func(rows int) string {
 		return "INSERT INTO cell (" + strings.Join(columns, ", ") + ") VALUES " + strings.Repeat(",("+sqldb.Marks(len(columns))+")", rows)[1:]
 	}
-	batch, send := 1000, func(args []any) (sql.Result, error) { return tx.ExecContext(ctx, statement(len(args)/len(columns)), args...) }
+	batch, send := 1000, func(args []any) (sql.Result, error) {
+		return tx.ExecContext(ctx, statement(len(args)/len(columns)), args...)
+	}
 	if t.engine == testbed.SQLite {
 		prepared, err := tx.PrepareContext(ctx, statement(1))
 		if err != nil {

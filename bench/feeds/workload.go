@@ -93,8 +93,13 @@ func (w workload) fileCount() int { return max(w.files, 1) }
 // columns lists the file's columns, each with its type.
 func (w workload) columns() [][2]string {
 	columns := [][2]string{
-		{"cell_id", "BIGINT NOT NULL"}, {"station_name", "VARCHAR(64)"}, {"city", "VARCHAR(32)"}, {"lac", "INT"},
-		{"longitude", "DECIMAL(10,6)"}, {"latitude", "DECIMAL(10,6)"}, {"update_time", "DATETIME"},
+		{"cell_id", "BIGINT NOT NULL"},
+		{"station_name", "VARCHAR(64)"},
+		{"city", "VARCHAR(32)"},
+		{"lac", "INT"},
+		{"longitude", "DECIMAL(10,6)"},
+		{"latitude", "DECIMAL(10,6)"},
+		{"update_time", "DATETIME"},
 	}
 	if w.textKey {
 		columns[0][1] = "VARCHAR(40) NOT NULL"

@@ -17,7 +17,7 @@ type column struct {
 	collation string
 	generated bool
 	zerofill  bool
-	ticks bool // ON UPDATE CURRENT_TIMESTAMP
+	ticks     bool // ON UPDATE CURRENT_TIMESTAMP
 }
 
 func names(columns []*column) []string {

@@ -28,7 +28,7 @@ type layout struct {
 	fixed       []*column // the scope and the stamp, which every new row gets
 	fixedValues packed
 	inScope     string // a condition on table t
-	stamp *column
+	stamp       *column
 	stamped     string // its assignment
 }
 

@@ -135,7 +135,9 @@ func TestTheIndexGivesEachRowOutOnceAcrossItsGrowth(t *testing.T) {
 func TestASpoolIsReadBehindItsWriterAndInAnyOrder(t *testing.T) {
 	s := newSpool(t.TempDir())
 	defer s.close()
-	row := func(i int) packed { return packed(nil).add([]byte(strings.Repeat("x", i*i%3000+spoolBlock*(i%700/699)))) }
+	row := func(i int) packed {
+		return packed(nil).add([]byte(strings.Repeat("x", i*i%3000+spoolBlock*(i%700/699))))
+	}
 	const rows = 1500
 	offsets := make([]int64, rows)
 	go func() {
