@@ -108,6 +108,21 @@ func TestCancelEndsTheWholeProcessGroup(t *testing.T) {
 	awaitEnd(t, pid)
 }
 
+func TestAStoppedCommandIsNotCompletedByItsExitCode(t *testing.T) {
+	t.Parallel()
+	c := shell(`trap "exit 1" TERM; echo $$ > pid; while :; do sleep 0.02; done`)
+	c.Dir, c.OKExitCodes = t.TempDir(), []int{1}
+	job := commandJob(t, c)
+	ctx, cancel := context.WithCancelCause(t.Context())
+	ended := make(chan error)
+	go func() { ended <- registrytest.RunContext(ctx, t, job, entryX()).Err }()
+	awaitPID(t, c.Dir)
+	cancel(context.DeadlineExceeded)
+	if err := <-ended; !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("error = %v", err)
+	}
+}
+
 // awaitPID waits for a script to leave its process id in dir.
 func awaitPID(t *testing.T, dir string) string {
 	var pid []byte

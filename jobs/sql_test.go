@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/schedulerd/internal/testbed"
 	"example.com/schedulerd/jobs"
@@ -65,6 +66,20 @@ func TestAutocommitRunsWhatATransactionCannot(t *testing.T) {
 	job := sqlJob(t, registrytest.DB(t), jobs.Statement{SQL: jobs.Steps{"VACUUM"}, Autocommit: true})
 	if err := registrytest.Run(t, job, entryX()).Err; err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAutocommitWaitsForSQLitesOtherWriter(t *testing.T) {
+	t.Parallel()
+	db := notesIn(t, testbed.NewDatabase(t, testbed.SQLite))
+	load, err := db.BeginTx(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	time.AfterFunc(1500*time.Millisecond, func() { _ = load.Rollback() }) // past the pool's own wait
+	job := sqlJob(t, db, jobs.Statement{SQL: jobs.Steps{"INSERT INTO note VALUES ('a')"}, Autocommit: true})
+	if err := registrytest.Run(t, job, entryX()).Err; err != nil || notes(t, db) != "a" {
+		t.Errorf("error %v, rows %q", err, notes(t, db))
 	}
 }
 

@@ -62,6 +62,8 @@ func converse(conn net.Conn, config *tls.Config, l letter) letter {
 		case verb == "AUTH":
 			login, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(rest, "PLAIN "))
 			l.login, reply = string(login), "235 ok"
+		case verb == "RCPT" && strings.Contains(rest, "gone"):
+			reply = "550 no such user"
 		case verb == "RCPT":
 			l.to = append(l.to, rest)
 		case verb == "DATA":
@@ -124,5 +126,20 @@ func TestMailIsPlainOnlyWhenAskedAndThenSendsNoPassword(t *testing.T) {
 	target.URL = "smtp://cron@" + addr
 	if err := target.SendTest(t.Context()); err == nil {
 		t.Error("a password went in plain text")
+	}
+}
+
+func TestARefusedRecipientDoesNotCostTheOthersTheirMail(t *testing.T) {
+	for to, want := range map[string]int{"a@example.com": 1, "gone2@example.com": 0} {
+		addr, got := mailServer(t, nil, false)
+		target := mailTarget("smtp://" + addr)
+		target.NoTLS, target.To = true, []string{"gone@example.com", to}
+		err := target.SendTest(t.Context())
+		if l := <-got; len(l.to) != want || (l.data != "") != (want > 0) {
+			t.Errorf("%s: the server got %+v", to, l)
+		}
+		if err == nil || !strings.Contains(err.Error(), "gone@example.com") {
+			t.Errorf("%s: error = %v", to, err)
+		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"example.com/schedulerd/internal/cron"
 	"example.com/schedulerd/internal/store"
@@ -166,8 +167,8 @@ const maxSeconds = 10 * 366 * 24 * 3600
 
 func checkPolicies(row store.Schedule) error {
 	switch {
-	case strings.TrimSpace(row.Name) == "":
-		return invalid("name", "must not be empty")
+	case strings.TrimSpace(row.Name) == "" || utf8.RuneCountInString(row.Name) > store.MaxName:
+		return invalid("name", "must have 1 to %d characters", store.MaxName)
 	case !slices.Contains([]string{store.OverlapSkip, store.OverlapQueue, store.OverlapAllow}, row.OverlapPolicy()):
 		return invalid("overlap", "%q is not one of skip, queue, allow", row.Overlap)
 	case !slices.Contains([]string{store.MisfireRunOnce, store.MisfireSkip, store.MisfireRunAll}, row.MisfirePolicy()):

@@ -130,3 +130,15 @@ func TestABackfillIncludesBothEndsAndHasALimit(t *testing.T) {
 		}
 	}
 }
+
+func TestABackfillFromThePastStopsAtThePresent(t *testing.T) {
+	daily, err := cron.Parse("@daily", cron.Auto, time.UTC)
+	if err != nil {
+		t.Fatal(err)
+	}
+	today := time.Now().Truncate(24 * time.Hour)
+	times, err := Plan{Zone: time.UTC, times: daily}.Between(today.AddDate(0, 0, -2), today.AddDate(0, 1, 0))
+	if err != nil || len(times) < 3 || times[len(times)-1].After(time.Now()) {
+		t.Errorf("got %v, %v", times, err)
+	}
+}

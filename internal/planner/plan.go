@@ -30,10 +30,14 @@ func (p Plan) Next(after time.Time) time.Time {
 // firesAt reports whether t is one of the plan's times.
 func (p Plan) firesAt(t time.Time) bool { return p.Next(t.Add(-time.Nanosecond)).Equal(t) }
 
-// Between lists the fires from one time to another, both included, for a backfill.
+// Between lists the fires from one time to another, both included, for a backfill. A span
+// that starts in the past ends now at the latest: the fires to come will run when they do.
 func (p Plan) Between(from, to time.Time) ([]time.Time, error) {
 	if p.times == nil {
 		return nil, errors.New("the schedule has no times of its own; backfill the schedules in its run_after, and it will follow")
+	}
+	if now := time.Now(); from.Before(now) && to.After(now) {
+		to = now
 	}
 	span := from.In(p.Zone).Format(time.RFC3339) + " and " + to.In(p.Zone).Format(time.RFC3339)
 	var times []time.Time

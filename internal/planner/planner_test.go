@@ -171,6 +171,30 @@ func TestRunAfterIsValidatedAgainWhenItsParentsChange(t *testing.T) {
 	})
 }
 
+func TestAChildWhoseParentsNeverMeetIsInvalid(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, db *sql.DB) {
+		const errs = "SELECT error FROM schedule WHERE edited = 1 OR error IS NOT NULL"
+		start(t, db, planner.Settings{})
+		testbed.Exec(t, db, `INSERT INTO schedule (name, cron, run_after, job_key) VALUES ('a', '0 */7 * * * ?', NULL, 'work'),
+			('b', '0 0 3 29 2 ?', NULL, 'work'), ('after_b', NULL, 'b', 'work'), ('both', NULL, 'a, after_b', 'work')`)
+		await(t, db, errs)
+		testbed.Exec(t, db, "UPDATE schedule SET cron = '0 0 2 * * ?' WHERE name = 'a'")
+		await(t, db, errs, "run_after: it needs runs of a and b for the same time, and they never fire together; "+
+			"give them a time in common, or run one after the other")
+		testbed.Exec(t, db, "UPDATE schedule SET timezone = '+01:00' WHERE name = 'b'")
+		await(t, db, errs)
+	})
+}
+
+func TestALongNameIsInvalidWhereTheColumnTakesIt(t *testing.T) {
+	t.Parallel()
+	db := testbed.NewDatabase(t, testbed.SQLite).Migrated(t)
+	testbed.Exec(t, db, "INSERT INTO schedule (name, cron, job_key) VALUES (?, '@yearly', 'work'), (?, '@yearly', 'work')",
+		strings.Repeat("名", 190), strings.Repeat("名", 191))
+	start(t, db, planner.Settings{})
+	await(t, db, "SELECT error FROM schedule WHERE edited = 0 ORDER BY id", "NULL", "name: must have 1 to 190 characters")
+}
+
 func TestPlannersComingBackFromDowntimeRecordEachTimeOnce(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, db *sql.DB) {
 		testbed.Exec(t, db, `INSERT INTO schedule (name, misfire, cron, job_key) VALUES ('all', 'run_all', '0 0 0 1-3 1 ? 2020', 'work'),

@@ -22,7 +22,8 @@ func (s *Store) inLanes() string {
 	return " FROM job_instance" + s.using("job_instance_lane") + " WHERE lane IS NOT NULL"
 }
 
-// firstInLanes maps each of the lanes that is busy to the oldest run in it.
+// firstInLanes maps each of the lanes that is busy to the oldest run in it that a fire
+// would overlap, or to 0 if there is only a backfill, and what follows one, to wait behind.
 // A retry that is still waiting out its delay does not make a lane busy.
 func (s *Store) firstInLanes(ctx context.Context, tx *sql.Tx, lanes []string) (map[string]int64, error) {
 	first := map[string]int64{}
@@ -35,7 +36,8 @@ func (s *Store) firstInLanes(ctx context.Context, tx *sql.Tx, lanes []string) (m
 		err = row.Scan(&lane, &id)
 		first[lane] = id
 		return id, err
-	}, "SELECT lane, MIN(id)"+s.inLanes()+" AND lane IN "+marks+" AND (lane_slot IS NOT NULL OR "+inLine+") GROUP BY lane",
+	}, "SELECT lane, COALESCE(MIN(CASE WHEN planned IS NOT NULL OR cause NOT IN ('backfill', 'run_after') THEN id END), 0)"+
+		s.inLanes()+" AND lane IN "+marks+" AND (lane_slot IS NOT NULL OR "+inLine+") GROUP BY lane",
 		append(args, sqldb.At(s.Now()))...)
 	return first, err
 }

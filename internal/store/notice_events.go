@@ -9,30 +9,42 @@ import (
 	"example.com/schedulerd/internal/sqldb"
 )
 
+// news is a notice, and the standing problems of its schedule that it ends. A run by
+// hand proves nothing of an invalid row, and a mended row nothing of its runs.
+type news struct {
+	notify.Notice
+	ends []notify.Event
+}
+
 // noticeRuns stores the news of schedules' runs that have ended for good.
 func (s *Store) noticeRuns(ctx context.Context, tx *sql.Tx, ended []Ended) error {
-	var news []notify.Notice
+	var all []news
 	for _, e := range ended {
-		if e.Last && e.Schedule != "" {
-			news = append(news, notify.Notice{
-				Event: notify.Event(e.Result), At: e.FinishedAt, Schedule: e.Schedule,
-				RunID: e.ID, ScheduledAt: e.ScheduledAt.UTC(), Attempt: e.Attempt, Message: e.Message,
-			})
+		if !e.Last || e.Schedule == "" {
+			continue
 		}
+		n := news{Notice: notify.Notice{
+			Event: notify.Event(e.Result), At: e.FinishedAt, Schedule: e.Schedule,
+			RunID: e.ID, ScheduledAt: e.ScheduledAt.UTC(), Attempt: e.Attempt, Message: e.Message,
+		}}
+		if e.Result == Completed && !e.Behind {
+			n.ends = []notify.Event{notify.Aborted, notify.Interrupted, notify.Overdue}
+		}
+		all = append(all, n)
 	}
-	return s.announce(ctx, tx, news)
+	return s.announce(ctx, tx, all)
 }
 
 // noticeValidity stores the news of schedules that have turned invalid or valid.
 func (s *Store) noticeValidity(ctx context.Context, tx *sql.Tx, changes []Validity) error {
-	news := make([]notify.Notice, len(changes))
+	all := make([]news, len(changes))
 	for i, c := range changes {
-		news[i] = notify.Notice{Event: notify.Invalid, At: s.Now(), Schedule: c.Schedule, Message: c.Error}
+		all[i].Notice = notify.Notice{Event: notify.Invalid, At: s.Now(), Schedule: c.Schedule, Message: c.Error}
 		if c.Error == "" {
-			news[i].Event = notify.Recovered
+			all[i].Event, all[i].ends = notify.Recovered, []notify.Event{notify.Invalid}
 		}
 	}
-	return s.announce(ctx, tx, news)
+	return s.announce(ctx, tx, all)
 }
 
 // noticeTasks stores the news of file tasks whose rows have just been ended.
@@ -40,57 +52,44 @@ func (s *Store) noticeTasks(ctx context.Context, tx *sql.Tx, taskIDs []string) e
 	if len(taskIDs) == 0 {
 		return nil
 	}
-	news, err := sqldb.Collect(ctx, tx, func(row sqldb.Row) (notify.Notice, error) {
+	all, err := sqldb.Collect(ctx, tx, func(row sqldb.Row) (news, error) {
 		t := new(notify.Task)
 		n := notify.Notice{Event: notify.TaskFinished, At: s.Now(), Task: t}
 		err := row.Scan(&t.ID, &t.UserID, &t.Type, &t.BusinessType, &t.Status, &n.Message)
-		return n, err
+		return news{Notice: n}, err
 	}, `SELECT task_id, user_id, task_type, business_type, task_status, COALESCE(result_message, '')
 		FROM file_task WHERE task_id IN (`+sqldb.Marks(len(taskIDs))+`)`, sqldb.Args(taskIDs)...)
 	if err != nil {
 		return err
 	}
-	return s.announce(ctx, tx, news)
+	return s.announce(ctx, tx, all)
 }
 
 // announce stores each piece of news for the targets that want it, and a recovery
 // for those that were told of a problem which it ends. With no targets it costs one read.
-func (s *Store) announce(ctx context.Context, tx *sql.Tx, news []notify.Notice) error {
-	if len(news) == 0 {
+func (s *Store) announce(ctx context.Context, tx *sql.Tx, all []news) error {
+	if len(all) == 0 {
 		return nil
 	}
 	subscriptions, err := noticeSubscriptions(ctx, tx)
 	if err != nil || len(subscriptions) == 0 {
 		return err
 	}
-	box, err := openOutbox(ctx, tx, news)
+	box, err := openOutbox(ctx, tx, all)
 	if err != nil {
 		return err
 	}
-	for _, n := range news {
+	for _, n := range all {
 		for _, subscription := range subscriptions {
-			if recovery := recoveryOf(n); box.resolve(subscription.Target, n) && subscription.Wants(recovery) {
+			if recovery := recoveryOf(n.Notice); box.resolve(subscription.Target, n) && subscription.Wants(recovery) {
 				box.add(subscription.Target, recovery)
 			}
-			if n.Event != notify.Recovered && subscription.Wants(n) {
-				box.add(subscription.Target, n)
+			if n.Event != notify.Recovered && subscription.Wants(n.Notice) {
+				box.add(subscription.Target, n.Notice)
 			}
 		}
 	}
 	return s.writeOutbox(ctx, tx, box)
-}
-
-// problemsEndedBy lists the standing problems that n ends. A run by hand proves
-// nothing of an invalid row, and a mended row nothing of its runs.
-func problemsEndedBy(n notify.Notice) []notify.Event {
-	switch n.Event {
-	case notify.Completed:
-		return []notify.Event{notify.Aborted, notify.Interrupted, notify.Overdue}
-	case notify.Recovered:
-		return []notify.Event{notify.Invalid}
-	default:
-		return nil
-	}
 }
 
 func recoveryOf(n notify.Notice) notify.Notice {
@@ -99,11 +98,11 @@ func recoveryOf(n notify.Notice) notify.Notice {
 }
 
 // openOutbox reads the standing problems that the news may end.
-func openOutbox(ctx context.Context, tx *sql.Tx, news []notify.Notice) (*outbox, error) {
+func openOutbox(ctx context.Context, tx *sql.Tx, all []news) (*outbox, error) {
 	box := newOutbox()
 	var subjects []string
-	for _, n := range news {
-		if problemsEndedBy(n) != nil {
+	for _, n := range all {
+		if n.ends != nil {
 			subjects = append(subjects, scheduleSubject+n.Schedule)
 		}
 	}

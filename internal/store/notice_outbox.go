@@ -62,9 +62,9 @@ func (b *outbox) add(target string, n notify.Notice) {
 }
 
 // resolve ends the target's standing problems that n ends, and reports whether there were any.
-func (b *outbox) resolve(target string, n notify.Notice) bool {
+func (b *outbox) resolve(target string, n news) bool {
 	before := len(b.resolved)
-	for _, event := range problemsEndedBy(n) {
+	for _, event := range n.ends {
 		if key := (noticeKey{scheduleSubject + n.Schedule, target, event}); b.standing[key] {
 			b.standing[key], b.resolved = false, append(b.resolved, key)
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/schedulerd/internal/notify"
+	"example.com/schedulerd/internal/sqldb"
 	"example.com/schedulerd/internal/testbed"
 )
 
@@ -193,5 +194,42 @@ func TestANoticeIsNotStuckBehindSpentHolds(t *testing.T) {
 		d.pass(2 * time.Hour)
 		d.run("a", Aborted)
 		d.hears("a aborted")
+	})
+}
+
+func TestARunForAnEarlierTimeDoesNotHideAMissingOne(t *testing.T) {
+	eachNoticeDesk(t, func(t *testing.T, d noticeDesk) {
+		ops := d.subscribe("ops")
+		tonight := d.Now()
+		lastWeek := tonight.AddDate(0, 0, -7)
+		run := func(schedule string, cause Cause, at time.Time, result Result) {
+			id := d.queue(NewRun{Schedule: schedule, Cause: cause, ScheduledAt: at})
+			testbed.Exec(t, d.db, "UPDATE job_instance SET planned = 1 WHERE id = ? AND cause = 'cron'", id)
+			d.finish(id, result)
+		}
+		for name, result := range map[string]Result{"failed": Aborted, "skipped": Skipped} {
+			testbed.Exec(t, d.db, "INSERT INTO schedule (name, cron, job_key) VALUES (?, '@daily', 'noop')", name)
+			run(name, CauseCron, tonight.AddDate(0, 0, -1), Completed)
+			if result == Skipped {
+				testbed.Exec(t, d.db, "UPDATE schedule_status SET last_success_at = ? WHERE schedule_name = ?", sqldb.At(tonight.Add(-time.Hour)), name)
+			}
+			run(name, CauseCron, tonight, result)
+			run(name, CauseBackfill, lastWeek, Completed)
+		}
+		d.hears("failed aborted")
+		d.pass(2 * time.Hour)
+		d.must(d.NoticeOverdue(t.Context(), ops, time.Hour))
+		d.hears("skipped overdue")
+		if counts, err := d.GetCounts(t.Context()); err != nil || counts.Failing != 1 {
+			t.Errorf("got %+v, %v", counts, err)
+		}
+
+		run("failed", CauseManual, tonight, Completed)
+		run("skipped", CauseManual, d.Now(), Completed)
+		d.hears("failed recovered", "skipped recovered")
+
+		run("failed", CauseBackfill, lastWeek, Aborted)
+		run("failed", CauseBackfill, lastWeek, Completed) // nothing later is missing now
+		d.hears("failed aborted", "failed recovered")
 	})
 }

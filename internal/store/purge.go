@@ -3,12 +3,17 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
 	"example.com/schedulerd/internal/sqldb"
 )
 
-const purgeBatch = 250
+// A batch holds this many runs, or fewer if their logs pass this many lines.
+const (
+	purgeBatch = 250
+	purgeLines = 5000
+)
 
 // PurgeRuns deletes one small batch of the runs after an id that ended before a time,
 // with their logs. It returns the id to go on from, or 0 once it reaches recent runs.
@@ -34,6 +39,15 @@ func (s *Store) PurgeRuns(ctx context.Context, afterID int64, before time.Time) 
 	}
 	if len(old) == 0 {
 		return next, nil
+	}
+	marks, args := in(old)
+	last, err := sqldb.Collect(ctx, s.db, sqldb.Column[int64],
+		"SELECT instance_id FROM job_log WHERE instance_id IN "+marks+" ORDER BY instance_id LIMIT 1 OFFSET ?", append(args, purgeLines)...)
+	if err != nil {
+		return 0, err
+	}
+	if len(last) > 0 {
+		old, next = old[:slices.Index(old, last[0])+1], last[0]
 	}
 	return next, s.transact(ctx, func(tx *sql.Tx) error {
 		if err := execIn(ctx, tx, "DELETE FROM job_log WHERE instance_id IN", old); err != nil {

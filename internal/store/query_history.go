@@ -34,7 +34,7 @@ const fewRuns = 10_000
 
 func (s *Store) runsBy(index string) string {
 	if index == byID {
-		return "job_instance " + s.dialect.Pick("FORCE INDEX (PRIMARY)", "NOT INDEXED")
+		return "job_instance" + s.byID()
 	}
 	return "job_instance" + s.using(index)
 }

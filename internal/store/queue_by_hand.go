@@ -47,7 +47,7 @@ func (s *Store) fill(ctx context.Context, tx *sql.Tx, run Run, live Abilities) (
 		case err != nil || schedule.Edited:
 			return false, err
 		case schedule.Error != "":
-			refusal = "the schedule is invalid: " + schedule.Error
+			refusal = invalidSchedule + schedule.Error
 		default:
 			run.NewRun = overlay(schedule, run.NewRun)
 		}

@@ -1,13 +1,9 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
-	"slices"
 	"time"
-
-	"example.com/schedulerd/internal/sqldb"
 )
 
 const (
@@ -34,6 +30,7 @@ type Ended struct {
 	FinishedAt  time.Time
 	Cancelled   bool
 	Last        bool // no further attempt was queued
+	Behind      bool // it completed, but a later fire is still owed
 }
 
 // An ending is a locked run and how it ends.
@@ -69,6 +66,12 @@ func (s *Store) end(ctx context.Context, tx *sql.Tx, endings []ending) error {
 			ID: run.ID, Schedule: run.Schedule, JobKey: run.JobKey, TaskID: run.TaskID, Cause: run.Cause, ScheduledAt: run.ScheduledAt,
 			Attempt: run.Attempt, Node: run.Node, Result: status.Result, Message: Clip(status.Message, maxMessage),
 			FinishedAt: status.FinishedAt, Cancelled: run.cancelled, Last: !again,
+		}
+		if status.Result == Completed && !run.planned && run.Schedule != "" {
+			var err error
+			if ended[i].Behind, err = s.owesLaterFire(ctx, tx, run); err != nil {
+				return err
+			}
 		}
 		if status.Message == run.message {
 			status.Message = "" // already stored, and would only split the batch
@@ -117,33 +120,4 @@ func retryDelay(firstS, n int) time.Duration {
 		return first
 	}
 	return min(first<<min(n-1, 12), maxRetryDelay)
-}
-
-// noteLastResults keeps schedule_status, so that no reader has to search the history.
-func (s *Store) noteLastResults(ctx context.Context, tx *sql.Tx, ended []Ended) error {
-	// One order of locking for every node.
-	ended = slices.SortedFunc(slices.Values(ended), func(a, b Ended) int {
-		return cmp.Or(cmp.Compare(a.Schedule, b.Schedule), a.FinishedAt.Compare(b.FinishedAt), cmp.Compare(a.ID, b.ID))
-	})
-	rows := make([][]any, 0, len(ended))
-	for _, e := range ended {
-		var success sqldb.Time
-		var failed int64
-		switch {
-		case e.Schedule == "":
-			continue
-		case e.Result == Completed:
-			success = sqldb.At(e.FinishedAt)
-		case e.Last && !e.Cancelled && e.Result != Skipped:
-			failed = e.ID
-		}
-		rows = append(rows, []any{e.Schedule, e.ID, string(e.Result), sqldb.At(e.FinishedAt), success, orNull(failed)})
-	}
-	given := func(column string) string { return s.dialect.Pick("VALUES("+column+")", "excluded."+column) }
-	return s.insertRows(ctx, tx,
-		"INSERT INTO schedule_status (schedule_name, last_run_id, last_result, last_finished_at, last_success_at, failed_run_id)",
-		s.dialect.Pick(" ON DUPLICATE KEY UPDATE", " ON CONFLICT (schedule_name) DO UPDATE SET")+
-			" last_run_id = "+given("last_run_id")+", last_result = "+given("last_result")+", last_finished_at = "+given("last_finished_at")+
-			", last_success_at = COALESCE("+given("last_success_at")+", last_success_at)"+
-			", failed_run_id = CASE WHEN "+given("last_success_at")+" IS NULL THEN COALESCE("+given("failed_run_id")+", failed_run_id) END", rows)
 }

@@ -13,22 +13,26 @@ import (
 // Two parents may end at once on two nodes, each blind to the other's transaction. So
 // an ending only leaves a signal, and the child is judged after it has committed.
 
-// maxName is the width of schedule.name, in characters.
-const maxName = 190
+// MaxName is the width of schedule.name, in characters.
+const MaxName = 190
+
+// invalidSchedule and the schedule's error are the message of a run that it could not have.
+const invalidSchedule = "the schedule is invalid: "
 
 // A Link is one name in a schedule's run_after.
 type Link struct {
 	Child  int64
 	Parent string
-	Found  bool // whether a schedule has that name
+	// Version changes with each edit of the parent, and is empty if no schedule has that name.
+	Version string
 }
 
 // Links lists every link, by child.
 func (s *Store) Links(ctx context.Context) ([]Link, error) {
 	return sqldb.Collect(ctx, s.db, func(row sqldb.Row) (l Link, err error) {
-		err = row.Scan(&l.Child, &l.Parent, &l.Found)
+		err = row.Scan(&l.Child, &l.Parent, &l.Version)
 		return l, err
-	}, `SELECT link.schedule_id, link.parent, schedule.id IS NOT NULL
+	}, `SELECT link.schedule_id, link.parent, COALESCE(schedule.definition, '')
 		FROM schedule_parent link LEFT JOIN schedule ON schedule.name = link.parent ORDER BY link.schedule_id, link.parent`)
 }
 
@@ -38,7 +42,7 @@ func (s *Store) linkParents(ctx context.Context, tx *sql.Tx, verdicts []Verdict)
 	for _, v := range verdicts {
 		children = append(children, v.Schedule.ID)
 		for _, parent := range v.Schedule.Parents() {
-			if len([]rune(parent)) <= maxName {
+			if len([]rune(parent)) <= MaxName {
 				links = append(links, []any{parent, v.Schedule.ID})
 			}
 		}
@@ -122,7 +126,7 @@ func (s *Store) follow(ctx context.Context, tx *sql.Tx, g signal) (done bool, er
 		return done, err
 	}
 	child := rows[0]
-	if child.Edited || !child.Enabled || child.Error != "" || len(child.Parents()) == 0 {
+	if child.Edited || !child.Enabled || len(child.Parents()) == 0 {
 		return !child.Edited, nil
 	}
 	due, err := s.judgeParents(ctx, tx, child, g.at)
@@ -152,6 +156,9 @@ func (s *Store) judgeParents(ctx context.Context, tx *sql.Tx, child Schedule, at
 	}
 	if skip == "" && (!complete || !news) {
 		return nil, nil
+	}
+	if skip == "" && child.Error != "" {
+		skip = invalidSchedule + child.Error
 	}
 	due := newDueRun(child, CauseAfter, at, onTime, skip)
 	due.run.planned = onTime

@@ -75,7 +75,11 @@ func (s *Store) FireAhead(ctx context.Context, at time.Time, afterID int64, limi
 		if err != nil {
 			return err
 		}
-		due, _, err := s.advance(ctx, tx, slices.DeleteFunc(schedules, func(s Schedule) bool { return busy[s.lane()] != 0 }), at, plan)
+		idle := slices.DeleteFunc(schedules, func(s Schedule) bool {
+			_, found := busy[s.lane()]
+			return found
+		})
+		due, _, err := s.advance(ctx, tx, idle, at, plan)
 		if err != nil {
 			return err
 		}
@@ -148,7 +152,7 @@ func (s *Store) insertDue(ctx context.Context, tx *sql.Tx, due []dueRun, ahead m
 	for i, d := range due {
 		run := d.run
 		first, busy := ahead[run.Lane]
-		if busy && d.droppable && d.skip == "" {
+		if first != 0 && d.droppable && d.skip == "" {
 			d.skip = fmt.Sprintf("run %d had not ended, and overlap is skip", first)
 		}
 		if d.skip != "" {

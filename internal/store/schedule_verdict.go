@@ -30,7 +30,7 @@ func (v Verdict) Changes() bool {
 }
 
 // A Validity is a change in a schedule's error. An empty Error is a schedule that is valid again.
-type Validity struct{ Schedule, Error, Was string }
+type Validity struct{ Schedule, Error string }
 
 // Settle writes verdicts. It passes over a row that is locked, or that has changed
 // since it was read, and returns those that it wrote.
@@ -74,7 +74,7 @@ func (s *Store) writeStandings(ctx context.Context, tx *sql.Tx, verdicts []Verdi
 	for _, v := range verdicts {
 		alike[v.Standing] = append(alike[v.Standing], v.Schedule.ID)
 		if v.Standing.Error != v.Schedule.Error {
-			changes = append(changes, Validity{Schedule: v.Schedule.Name, Error: v.Standing.Error, Was: v.Schedule.Error})
+			changes = append(changes, Validity{Schedule: v.Schedule.Name, Error: v.Standing.Error})
 		}
 		for _, fire := range v.Missed {
 			missed = append(missed, fire.of(v.Schedule))
