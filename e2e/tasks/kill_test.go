@@ -1,6 +1,7 @@
 package tasks_test
 
 import (
+	"database/sql"
 	"fmt"
 	"os"
 	"strings"
@@ -12,12 +13,13 @@ import (
 // The file has 600 rows. Each hundredth fails its check, and the database refuses the one with n = 13.
 const (
 	fileRows    = 600
+	createNotes = "CREATE TABLE IF NOT EXISTS note (n INT NOT NULL CHECK (n <> 13), body VARCHAR(20))"
 	uploadNotes = "-F user_id=42 -F business_type=notes -F file=@notes.csv"
 )
 
 func notesSite(t *testing.T, db testbed.Database, more, key string) *site {
 	s := newSite(t, db, more+"\nimports: {notes: {table: note, batch_size: 5, batch_pause: 25ms, key: ["+key+"]}}")
-	testbed.Exec(t, s.db, "CREATE TABLE IF NOT EXISTS note (n INT NOT NULL CHECK (n <> 13), body VARCHAR(20))")
+	testbed.Exec(t, s.db, createNotes)
 	var file strings.Builder
 	file.WriteString("n,body\n")
 	for n := 1; n <= fileRows; n++ {
@@ -71,6 +73,45 @@ func TestKillNineLosesAndDoublesNoRow(t *testing.T) {
 			})
 		})
 	}
+}
+
+// killBetweenTheNotes kills a node once another database has committed rows 12 to 16, and before the task says so.
+func killBetweenTheNotes(t *testing.T, key string) (s *site, biz *sql.DB) {
+	other := testbed.NewDatabase(t, testbed.SQLite)
+	s, biz = notesSite(t, testbed.NewDatabase(t, testbed.MariaDB), "", ""), other.Open(t)
+	s.configure("databases: {biz: " + other.URL + "}\nimports: {notes: {table: note, database: biz, batch_size: 5, key: [" + key + "]}}")
+	testbed.Exec(t, biz, createNotes)
+	// That batch has a bad row to record, and so its second note waits for this lock.
+	lock, err := s.db.BeginTx(t.Context(), nil)
+	must(t, err)
+	_, err = lock.ExecContext(t.Context(), "INSERT INTO file_task_batch (task, last_line, bad_rows) VALUES (1, 16, '')")
+	must(t, err)
+	node := s.serve()
+	s.curl("/file-tasks", uploadNotes)
+	testbed.Eventually(t, "the third batch", func() bool { return testbed.Value[int](t, biz, "SELECT COUNT(*) FROM note") == 14 })
+	node.Kill()
+	must(t, lock.Rollback())
+	s.serve()
+	s.await("SELECT phase FROM file_task", "done")
+	return s, biz
+}
+
+func TestKillNineLeavesAnAppendToAnotherDatabaseInDoubtAndNeverDoubled(t *testing.T) {
+	t.Parallel()
+	s, biz := killBetweenTheNotes(t, "")
+	s.wantRows("SELECT task_status FROM file_task WHERE result_message LIKE '%10 imported, 6 rejected; rows 12 to 16 may or may not%'", "fail")
+	s.curl("/file-tasks/"+s.rows("SELECT task_id FROM file_task")+"/result", "-o result.xlsx")
+	s.want(0, "579 imported, 11 rejected, 10 passed over", "import", "notes", "result.xlsx")
+	s.db = biz
+	s.wantRows("SELECT COUNT(*), COUNT(DISTINCT n) FROM note", "593|593")
+}
+
+func TestKillNineSendsAnUpsertToAnotherDatabaseAgain(t *testing.T) {
+	t.Parallel()
+	s, biz := killBetweenTheNotes(t, "n")
+	s.wantRows("SELECT task_status, rows_written, rows_rejected FROM file_task", "completed|593|7")
+	s.db = biz
+	s.wantRows("SELECT COUNT(*), COUNT(DISTINCT n) FROM note", "593|593")
 }
 
 func TestAnotherNodeResumesFromS3(t *testing.T) {

@@ -22,12 +22,17 @@ type site struct {
 
 func newSite(t *testing.T, db testbed.Database, config string) *site {
 	t.Helper()
+	s := &site{Site: testbed.NewSite(t, db, ""), t: t, db: db.Migrated(t)}
+	s.Env = []string{"SHOP_TOKEN=" + token}
+	s.configure(config)
+	return s
+}
+
+func (s *site) configure(config string) {
 	if !strings.Contains(config, "tokens:") {
 		config += "\ntokens: [{name: shop, role: service, token: " + token + "}]"
 	}
-	s := &site{Site: testbed.NewSite(t, db, config+"\ntimezone: Asia/Shanghai\nlisten: 127.0.0.1:0\nlease: 3s"), t: t, db: db.Migrated(t)}
-	s.Env = []string{"SHOP_TOKEN=" + token}
-	return s
+	s.Configure(config + "\ntimezone: Asia/Shanghai\nlisten: 127.0.0.1:0\nlease: 3s")
 }
 
 func must(t *testing.T, err error) {

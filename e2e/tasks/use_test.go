@@ -60,7 +60,7 @@ func TestTheCommandsReportByExitCodeAndOutput(t *testing.T) {
 	s.Write("products.xls", productsFile)
 	s.Write("bad.csv", "商品编码,名称,价格\n009,米,-1\n")
 
-	s.want(0, "2 would be imported, 1 rejected; the first bad row is row 4", "import", "products", "products.xls", "--dry-run")
+	s.want(0, "only in a real import; the first bad row is row 4", "import", "products", "products.xls", "--dry-run")
 	s.wantRows("SELECT COUNT(*) FROM product", "0")
 	s.want(0, `"rows":{"read":3,"written":2,"rejected":1,"skipped":0}`, "import", "products", "products.xls", "--json", "--user", "42")
 	s.want(1, "未写入任何数据，失败 1 行", "import", "products", "bad.csv", "--lang", "zh", "-o", "result.xlsx")
@@ -68,6 +68,7 @@ func TestTheCommandsReportByExitCodeAndOutput(t *testing.T) {
 	s.want(2, "there are: products", "import", "prodcts", "bad.csv")
 	s.want(2, "name another", "import", "products", "bad.csv", "-o", "bad.csv")
 	s.want(2, "there is no folder", "import", "products", "bad.csv", "-o", "nowhere/result.xlsx")
+	s.want(2, "is a directory", "import", "products", "products.xls", "-o", "state")
 
 	s.want(0, "1 exported", "export", "products", "-o", "out.csv", "--param", "min_price=10")
 	if got, err := os.ReadFile(filepath.Join(s.Dir, "out.csv")); string(got) != "\ufeff商品编码,名称,价格\r\n007,茶,12.5\r\n" {
@@ -76,6 +77,12 @@ func TestTheCommandsReportByExitCodeAndOutput(t *testing.T) {
 	s.want(2, "the params are: min_price", "export", "products", "-o", "out.csv", "--param", "min=10")
 	s.want(2, "with -o", "export", "products")
 	s.wantRows("SELECT result FROM job_instance ORDER BY id", "completed; completed; aborted; completed")
+
+	testbed.Exec(t, s.db, "DROP TABLE product")
+	s.want(1, "no such table: product", "export", "products", "-o", "none.csv")
+	if _, err := os.Stat(filepath.Join(s.Dir, "none.csv")); err == nil {
+		t.Error("a failed export left a file")
+	}
 }
 
 func TestTheExampleHandlersWork(t *testing.T) {

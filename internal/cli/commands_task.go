@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -15,6 +16,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/schedulerd/internal/filetask"
+	"example.com/schedulerd/internal/worker"
+	"example.com/schedulerd/registry"
 )
 
 func taskCommands(a *app) []*cobra.Command {
@@ -59,10 +62,8 @@ func (f *taskFlags) request(kind filetask.Kind, businessType string) (filetask.R
 
 // runTask runs a file task in this process, and copies its result to output if there is one.
 func (a *app) runTask(ctx context.Context, local filetask.Local, output string) error {
-	if output != "" { // find out now, and not after the rows are in
-		if info, err := os.Stat(filepath.Dir(output)); err != nil || !info.IsDir() {
-			return usagef("-o %s: there is no folder %s", output, filepath.Dir(output))
-		}
+	if err := checkOutput(output); err != nil {
+		return usagef("-o %s: %v", output, err)
 	}
 	d, err := a.open(ctx)
 	if err != nil {
@@ -91,11 +92,37 @@ func (a *app) runTask(ctx context.Context, local filetask.Local, output string) 
 	if output != "" && task.ResultURL != "" {
 		err = saveResult(ctx, d.Tasks, taskID, output)
 	}
-	return errors.Join(a.printTask(task, outcome.Message), err)
+	return errors.Join(a.printTask(task, outcome), err)
 }
 
-// printTask prefers the run's message to the task's, which hides a handler's error from its owner.
-func (a *app) printTask(task filetask.Task, message string) error {
+// checkOutput finds out that a file cannot be written now, and not after the rows are in.
+func checkOutput(path string) error {
+	if path == "" {
+		return nil
+	}
+	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+		return errors.New("there is no folder " + filepath.Dir(path))
+	}
+	info, err := os.Stat(path)
+	if err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		return nil // opening a pipe now would end it
+	}
+	flags := os.O_WRONLY
+	if errors.Is(err, fs.ErrNotExist) {
+		flags |= os.O_CREATE | os.O_EXCL
+	}
+	file, err := os.OpenFile(path, flags, 0o600)
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	if flags == os.O_WRONLY {
+		return file.Close()
+	}
+	return errors.Join(file.Close(), os.Remove(path))
+}
+
+// printTask adds the run's message to the task's, where that hides the server's fault from its owner.
+func (a *app) printTask(task filetask.Task, outcome worker.Outcome) error {
 	if a.json {
 		if err := a.printJSON(task); err != nil {
 			return err
@@ -103,10 +130,15 @@ func (a *app) printTask(task filetask.Task, message string) error {
 	} else if task.Status == filetask.StatusCompleted {
 		fmt.Fprintln(a.stdout, oneLine(task.ResultMessage))
 	}
-	if task.Status != filetask.StatusCompleted {
-		return errors.New(oneLine(message))
+	switch {
+	case task.Status == filetask.StatusCompleted:
+		return nil
+	case task.ResultMessage == "":
+		return errors.New(oneLine(outcome.Message))
+	case errors.Is(outcome.Err, filetask.ErrInvalid), errors.Is(outcome.Err, registry.ErrCancelled):
+		return errors.New(oneLine(task.ResultMessage))
 	}
-	return nil
+	return fmt.Errorf("%s\nrun %d: %s", oneLine(task.ResultMessage), outcome.ID, oneLine(outcome.Message))
 }
 
 func saveResult(ctx context.Context, tasks *filetask.Service, taskID, path string) error {

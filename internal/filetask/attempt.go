@@ -67,7 +67,7 @@ func (a *attempt) start(ctx context.Context, t *taskType) (err error) {
 	if a.task, err = a.store.StartTask(ctx, a.run.TaskID, a.run.ID, phase); err != nil {
 		return fmt.Errorf("task %s: %w", a.run.TaskID, err)
 	}
-	a.lang, a.at = languageOf(a.task.Lang, t.lang), a.task.CreatedTime.In(a.zone)
+	a.lang, a.at = languageOf(a.task.Lang, t.lang), cmp.Or(a.task.CreatedTime, a.run.ScheduledAt).In(a.zone)
 	return nil
 }
 
@@ -92,11 +92,11 @@ func (a *attempt) startsAgain(ctx context.Context, err error) bool {
 func (a *attempt) finish(ctx context.Context, failure error) error {
 	a.task.Status, a.task.ResultMessage = StatusCompleted, a.task.Committed
 	if failure != nil {
+		if cancelled(ctx, failure) {
+			failure = registry.ErrCancelled
+		}
 		a.task.Status = StatusFail
-		a.task.ResultMessage = semicolon.join(a.lang, a.explain(ctx, failure), cmp.Or(a.task.Committed, sayNothing.in(a.lang)))
-	}
-	if cancelled(ctx, failure) && failure != nil {
-		failure = registry.ErrCancelled
+		a.task.ResultMessage = semicolon.join(a.lang, a.explain(failure), cmp.Or(a.task.Committed, sayNothing.in(a.lang)))
 	}
 	ctx, stop := outlive(ctx, wrapUpTime)
 	defer stop()
@@ -106,32 +106,40 @@ func (a *attempt) finish(ctx context.Context, failure error) error {
 	return a.report(failure)
 }
 
+// isFault tells the server's own failure from one that the task's owner can put right.
+// Its text may name hosts, tables and other users' rows, and so is for operators.
+func isFault(failure error) bool {
+	_, inFile := errors.AsType[*records.FileError](failure)
+	return failure != nil && !inFile && !errors.Is(failure, ErrInvalid) && registry.Refusals(failure) == nil
+}
+
 // explain words a failure for the task's owner.
-func (a *attempt) explain(ctx context.Context, failure error) string {
-	if _, hidden := errors.AsType[*handlerFault](failure); cancelled(ctx, failure) {
+func (a *attempt) explain(failure error) string {
+	switch {
+	case errors.Is(failure, registry.ErrCancelled):
 		return sayCancelled.in(a.lang)
-	} else if hidden {
-		return sayHandlerFail.in(a.lang, a.run.ID)
-	}
-	if errors.Is(failure, errNoGoodRows) {
-		return ""
+	case isFault(failure):
+		return sayFault.in(a.lang, a.run.ID)
 	}
 	return clip(records.Message(failure, string(a.lang)), maxReason)
 }
 
-// report gives the run the ending of its task.
+// report gives the run the ending of its task. A run's message goes to the daemon's log,
+// so the owner's, which quotes their file, goes only to the run's own.
 func (a *attempt) report(failure error) error {
+	a.run.Log.Info(a.task.ResultMessage)
 	if err := a.run.SetSummary(a.task.Rows); err != nil {
 		return err
 	}
-	if a.task.Status == StatusCompleted {
-		a.run.SetMessage(a.task.ResultMessage)
+	counts := a.task.Rows.InWords()
+	switch {
+	case a.task.Status == StatusCompleted:
+		a.run.SetMessage(counts)
 		return nil
+	case isFault(failure):
+		return fmt.Errorf("%w; %s", failure, counts)
 	}
-	if fault, ok := errors.AsType[*handlerFault](failure); ok {
-		return errors.New(semicolon.join(a.lang, fault.Error(), a.task.Committed))
-	}
-	return &refusal{failure, a.task.ResultMessage}
+	return refuse(ErrInvalid, "the task failed, and the run's log says why; %s", counts)
 }
 
 // enter records a new phase, with the counts so far.
@@ -157,21 +165,13 @@ func (a *attempt) forHandler() *registry.Task {
 	}
 }
 
-// A handlerFault is a handler's own error, which may hold anything and so is kept from the task's owner.
-type handlerFault struct{ error }
-
-func (f *handlerFault) Unwrap() error { return f.error }
-
-// callHandler lets a refusal through, and makes a handlerFault of any other error or a panic.
+// callHandler turns a panic into an error, so that the task still gets its result.
 func (a *attempt) callHandler(call func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			a.run.Log.Error("the handler panicked", "stack", string(debug.Stack()))
-			err = &handlerFault{fmt.Errorf("panic: %v", value)}
+			err = fmt.Errorf("panic: %v", value)
 		}
 	}()
-	if err = call(); err != nil && registry.Refusals(err) == nil {
-		return &handlerFault{err}
-	}
-	return err
+	return call()
 }

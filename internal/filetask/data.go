@@ -3,7 +3,6 @@ package filetask
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"strings"
 	"time"
 )
@@ -14,7 +13,7 @@ type businessData map[string]json.RawMessage
 func parseBusinessData(text string, lang language) (businessData, error) {
 	var data businessData
 	if strings.TrimSpace(text) != "" && json.Unmarshal([]byte(text), &data) != nil {
-		return nil, errors.New(sayBadData.in(lang))
+		return nil, sayBadData.refuse(lang)
 	}
 	return data, nil
 }
@@ -26,7 +25,7 @@ func (d businessData) text(name string, lang language) (string, error) {
 	case len(raw) == 0 || string(raw) == "null":
 		return "", nil
 	case raw[0] == '{' || raw[0] == '[':
-		return "", errors.New(sayNestedParam.in(lang, name))
+		return "", sayNestedParam.refuse(lang, name)
 	case raw[0] != '"':
 		return string(raw), nil
 	}
@@ -38,7 +37,7 @@ func (d businessData) text(name string, lang language) (string, error) {
 func (d businessData) require(name string, lang language) (string, error) {
 	text, err := d.text(name, lang)
 	if err == nil && text == "" {
-		err = errors.New(sayMissingParam.in(lang, name))
+		err = sayMissingParam.refuse(lang, name)
 	}
 	return text, err
 }

@@ -35,7 +35,7 @@ func refuse(kind error, format string, args ...any) error {
 // unknownType does not list the types, some of which the caller may not be allowed to know.
 func unknownType(kind Kind, name string, lang language) error {
 	if kind != KindImport && kind != KindExport {
-		return refuse(ErrInvalid, "%s", sayBadKind.in(lang, kind))
+		return sayBadKind.refuse(lang, kind)
 	}
 	return refuse(ErrUnknownType, "%s", sayUnknownType.in(lang, kind, name))
 }

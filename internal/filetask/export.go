@@ -52,7 +52,7 @@ type exporter struct {
 func (a *attempt) export(ctx context.Context, t *exportType, keyFor func(name string) string) error {
 	format, err := sheet.ParseFormat(cmp.Or(a.task.Format, t.Format))
 	if err != nil {
-		return err
+		return refuse(ErrInvalid, "format: %v", err)
 	}
 	values, err := t.params.resolve(a.data, a.at, a.lang)
 	if err != nil {
@@ -86,7 +86,7 @@ func (a *attempt) export(ctx context.Context, t *exportType, keyFor func(name st
 
 func (e *exporter) write(cells []sheet.Cell) error {
 	if e.rows++; e.kind.pace.MaxRows > 0 && e.rows > int64(e.kind.pace.MaxRows) {
-		return errors.New(sayLongExport.in(e.lang, e.kind.pace.MaxRows))
+		return sayLongExport.refuse(e.lang, e.kind.pace.MaxRows)
 	}
 	if e.rows%progressEvery == 1 {
 		e.report(sayExporting.in(e.lang, e.rows))
@@ -97,7 +97,7 @@ func (e *exporter) write(cells []sheet.Cell) error {
 // expect takes the rows to come, so that an export past max_rows is refused before it starts.
 func (e *exporter) expect(total int64) error {
 	if e.total = total; e.kind.pace.MaxRows > 0 && total > int64(e.kind.pace.MaxRows) {
-		return errors.New(sayLongExport.in(e.lang, e.kind.pace.MaxRows))
+		return sayLongExport.refuse(e.lang, e.kind.pace.MaxRows)
 	}
 	return nil
 }
@@ -115,7 +115,7 @@ func (e *exporter) finish(err error) error {
 		defer e.writer.Discard()
 	}
 	if long, ok := errors.AsType[*sheet.TooLongError](err); ok {
-		return errors.New(sayLongExportCell.in(e.lang, long.Row, long.Column, long.Length))
+		return sayLongExportCell.refuse(e.lang, long.Row, long.Column, long.Length)
 	}
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ type cellScanner struct {
 	kind     sheet.Kind
 	bits     bool // MySQL sends a BIT as bytes
 	dateOnly bool
+	from, to *time.Location // if from is set, times are moved between them
 	buf      []byte
 }
 
@@ -49,8 +50,18 @@ func (s *cellScanner) Scan(src any) error {
 	default:
 		text = fmt.Append(text, value)
 	}
+	if s.from != nil {
+		s.move(text)
+	}
 	s.buf, *s.cell = text, sheet.Cell{Value: text, Kind: kind}
 	return nil
+}
+
+// move rewrites a time in place, up to its fraction. NULL and a zero date stay as they are.
+func (s *cellScanner) move(text []byte) {
+	if t, err := time.ParseInLocation(time.DateTime, string(text), s.from); err == nil {
+		t.In(s.to).AppendFormat(text[:0], time.DateTime)
+	}
 }
 
 func (s *cellScanner) appendTime(dst []byte, t time.Time) []byte {

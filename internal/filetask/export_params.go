@@ -55,7 +55,7 @@ func newParam(name string, settings ExportParam, bits int, zone *time.Location) 
 func (p param) convert(text string, lang language) ([]byte, error) {
 	value, problem := p.value.Convert(text)
 	if problem != nil {
-		return nil, errors.New(problem.Message(string(lang)))
+		return nil, refuse(ErrInvalid, "%s", problem.Message(string(lang)))
 	}
 	return value, nil
 }
@@ -69,10 +69,10 @@ func (all params) index(name string) int {
 func (all params) resolve(data businessData, at time.Time, lang language) (registry.Values, error) {
 	for _, name := range slices.Sorted(maps.Keys(data)) {
 		if isTaskField(name) {
-			return nil, errors.New(sayFixedParam.in(lang, name))
+			return nil, sayFixedParam.refuse(lang, name)
 		}
 		if all.index(name) < 0 {
-			return nil, errors.New(sayUnknownParam.in(lang, name, all.names()))
+			return nil, sayUnknownParam.refuse(lang, name, all.names())
 		}
 	}
 	values := make(registry.Values, len(all))
@@ -86,7 +86,7 @@ func (all params) resolve(data businessData, at time.Time, lang language) (regis
 		case text != "":
 			values[i], err = p.convert(text, lang)
 		case p.Required:
-			err = errors.New(sayMissingParam.in(lang, p.Name))
+			err = sayMissingParam.refuse(lang, p.Name)
 		case p.emptyDefault:
 			values[i] = []byte{}
 		}

@@ -37,29 +37,42 @@ func queryExport(name string, e Export, db *sql.DB, zone *time.Location) (t *exp
 	return t, nil
 }
 
-// readOnly calls fn with a connection on which the database itself refuses writes, and
-// whose clock is that of the config's zone. The connection is not used again.
+// readOnly calls fn with a connection on which the database itself refuses writes.
+// The connection is not used again.
 func (q *queryRows) readOnly(ctx context.Context, fn func(conn *sql.Conn) error) error {
 	conn, err := q.db.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Raw(func(any) error { return driver.ErrBadConn }) //nolint:errcheck // the way to close it for good
-	dialect := sqldb.DialectOf(q.db)
-	_, err = conn.ExecContext(ctx, dialect.Pick("SET SESSION TRANSACTION READ ONLY", "PRAGMA query_only = 1"))
-	if err == nil && dialect == sqldb.MySQL {
-		// A server may lack the zone's rules. If its own zone keeps the same time now, it is likelier
-		// to be right across clock changes than a bare offset.
-		now := time.Now().In(q.zone)
-		_, offset := now.Zone()
-		_, err = conn.ExecContext(ctx, `SET time_zone = CASE WHEN CONVERT_TZ(NOW(), '+00:00', ?) IS NOT NULL THEN ?
-			WHEN TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW()) = ? THEN @@time_zone ELSE ? END`,
-			q.zone.String(), q.zone.String(), offset, now.Format("-07:00"))
-	}
-	if err != nil {
+	if _, err := conn.ExecContext(ctx, sqldb.DialectOf(q.db).Pick("SET SESSION TRANSACTION READ ONLY", "PRAGMA query_only = 1")); err != nil {
 		return err
 	}
 	return fn(conn)
+}
+
+// setClock puts a MySQL connection in the config's zone. A server may lack the zone's rules: its own
+// zone then serves if it agrees in winter and summer, and else today's offset, which is returned.
+func (q *queryRows) setClock(ctx context.Context, conn *sql.Conn) (offset *time.Location, err error) {
+	if sqldb.DialectOf(q.db) != sqldb.MySQL {
+		return nil, nil
+	}
+	now := time.Now().In(q.zone)
+	args := []any{q.zone.String(), q.zone.String()}
+	for _, month := range []time.Month{time.January, time.July} {
+		noon := time.Date(now.Year(), month, 1, 12, 0, 0, 0, q.zone)
+		args = append(args, noon.Unix(), noon.Format(time.DateTime))
+	}
+	_, err = conn.ExecContext(ctx, `SET time_zone = CASE WHEN CONVERT_TZ(NOW(), '+00:00', ?) IS NOT NULL THEN ?
+		WHEN FROM_UNIXTIME(?) = ? AND FROM_UNIXTIME(?) = ? THEN @@time_zone ELSE ? END`, append(args, now.Format("-07:00"))...)
+	var name string
+	if err == nil {
+		err = conn.QueryRowContext(ctx, "SELECT @@time_zone").Scan(&name)
+	}
+	if name == now.Format("-07:00") {
+		offset = time.FixedZone(now.Zone())
+	}
+	return offset, err
 }
 
 // inspect has the database read the statements without running them.
@@ -104,6 +117,10 @@ func (q *queryRows) produce(ctx context.Context, out *exporter, values registry.
 		return args
 	}
 	return q.readOnly(ctx, func(conn *sql.Conn) error {
+		offset, err := q.setClock(ctx, conn)
+		if err != nil {
+			return err
+		}
 		if q.count.sql != "" {
 			var total int64
 			if err := conn.QueryRowContext(ctx, q.count.sql, args(q.count)...).Scan(&total); err != nil {
@@ -113,11 +130,11 @@ func (q *queryRows) produce(ctx context.Context, out *exporter, values registry.
 				return err
 			}
 		}
-		return stream(ctx, conn, out, q.query.sql, args(q.query))
+		return stream(ctx, conn, out, offset, q.query.sql, args(q.query))
 	})
 }
 
-func stream(ctx context.Context, conn *sql.Conn, out *exporter, query string, args []any) error {
+func stream(ctx context.Context, conn *sql.Conn, out *exporter, offset *time.Location, query string, args []any) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	rows, err := conn.QueryContext(ctx, query, args...)
@@ -125,7 +142,7 @@ func stream(ctx context.Context, conn *sql.Conn, out *exporter, query string, ar
 		return fmt.Errorf("query: %w", err)
 	}
 	defer rows.Close()
-	if err := copyRows(rows, out); err != nil {
+	if err := copyRows(rows, out, offset); err != nil {
 		cancel() // or Close would read the rows that are left
 		return err
 	}
@@ -135,7 +152,8 @@ func stream(ctx context.Context, conn *sql.Conn, out *exporter, query string, ar
 	return nil
 }
 
-func copyRows(rows *sql.Rows, out *exporter) error {
+// copyRows moves TIMESTAMP columns from offset, unless that is nil, to the config's zone.
+func copyRows(rows *sql.Rows, out *exporter, offset *time.Location) error {
 	types, err := rows.ColumnTypes()
 	if err != nil {
 		return err
@@ -145,7 +163,11 @@ func copyRows(rows *sql.Rows, out *exporter) error {
 	}
 	columns, cells, targets := make([]sheet.Column, len(types)), make([]sheet.Cell, len(types)), make([]any, len(types))
 	for i, t := range types {
-		columns[i].Name, targets[i] = t.Name(), newCellScanner(&cells[i], t.DatabaseTypeName())
+		scanner := newCellScanner(&cells[i], t.DatabaseTypeName())
+		if t.DatabaseTypeName() == "TIMESTAMP" {
+			scanner.from, scanner.to = offset, out.zone
+		}
+		columns[i].Name, targets[i] = t.Name(), scanner
 	}
 	err = out.begin(columns)
 	for err == nil && rows.Next() {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -101,7 +102,7 @@ func (e Export) statements(dialect sqldb.Dialect) (query, count statement, err e
 }
 
 func (e Export) bind(dialect sqldb.Dialect, key, text string) (s statement, err error) {
-	if s.sql, s.names, err = sqldb.BindNamed(dialect, text); err != nil {
+	if s.sql, s.names, err = sqldb.BindNamed(dialect, exactOwner(dialect, text)); err != nil {
 		return s, fmt.Errorf("%s: %w", key, err)
 	}
 	for _, name := range s.names {
@@ -110,6 +111,24 @@ func (e Export) bind(dialect sqldb.Dialect, key, text string) (s statement, err 
 		}
 	}
 	return s, nil
+}
+
+var ownerParam = regexp.MustCompile(`:` + fieldUserID + `[\pL\p{Nd}_]*`)
+
+// exactOwner makes :user_id compare as bytes. A column's usual collation would give alice's rows to ALICE.
+func exactOwner(dialect sqldb.Dialect, text string) string {
+	const param = ":" + fieldUserID
+	exact := dialect.Pick("CONVERT("+param+" USING utf8mb4) /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */", param+" COLLATE BINARY")
+	paramsBefore := func(end int) int {
+		_, names, _ := sqldb.BindNamed(dialect, text[:end]) // a quote that is still open gives none
+		return len(names)
+	}
+	for _, at := range slices.Backward(ownerParam.FindAllStringIndex(text, -1)) {
+		if text[at[0]:at[1]] == param && paramsBefore(at[1]) > paramsBefore(at[0]) {
+			text = text[:at[0]] + "(" + exact + ")" + text[at[1]:]
+		}
+	}
+	return text
 }
 
 func (e Export) params(zone *time.Location) (params, error) {

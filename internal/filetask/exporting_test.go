@@ -54,6 +54,26 @@ func TestParamsAreBoundAndNeverSpliced(t *testing.T) {
 	})
 }
 
+func TestAnOwnerIsNotTakenForOneWhoseNameCollatesTheSame(t *testing.T) {
+	testbed.EachDatabase(t, func(t *testing.T, db testbed.Database) {
+		c := newCentre(t, db, `
+exports:
+  mine: {query: "SELECT sku, ':user_id' AS said FROM product /* :user_id */ WHERE edited_by = :user_id OR shop = :user_id"}`).start()
+		testbed.Exec(t, c.db, "INSERT INTO product (sku, edited_by, shop) VALUES ('a', 'li', 1), ('b', 'wu', 42)")
+		for user, rows := range map[string][]string{"li": {"a|:user_id"}, "42": {"b|:user_id"}, "LI": nil, "lí": nil, "li ": nil} {
+			request := export("mine", "")
+			request.UserID = user
+			c.wantResult(c.do(request), append([]string{"sku|said"}, rows...)...)
+		}
+	})
+}
+
+func TestADefaultIsOfferedAsTheValueThatItStandsFor(t *testing.T) {
+	t.Parallel()
+	c := newCentre(t, sqlite(t), `exports: {since: {query: "SELECT :year AS year", params: {year: {default: "{date:yyyy}"}}}}`).start()
+	c.wantResult(c.do(export("since", "")), "year", c.Types()[0].Params[0].Default)
+}
+
 func TestBadParamsAreRefusedAtOnce(t *testing.T) {
 	t.Parallel()
 	c := newCentre(t, sqlite(t), exports)
@@ -102,10 +122,19 @@ func TestCellsKeepTheirTypes(t *testing.T) {
 
 func TestATimestampIsExportedAsItWasImported(t *testing.T) {
 	testbed.EachServer(t, func(t *testing.T, db testbed.Database) {
-		c := newCentre(t, db, exports+"imports: {typed: {table: typed}}").start()
-		testbed.Exec(t, c.db, "CREATE TABLE typed (at TIMESTAMP NULL)")
-		c.wantEnding(c.do(upload("typed", "at\n2026-03-04 05:06:07\n")), completed, "1 imported")
-		c.wantResult(c.do(export("typed", "")), "at", "2026-03-04 05:06:07")
+		c := newCentre(t, db, "")
+		var err error
+		c.options.Zone, err = time.LoadLocation("Europe/Berlin") // the test servers have no zone tables
+		c.must(err)
+		c.configure(exports + "imports: {typed: {table: typed}}")
+		testbed.Exec(t, c.db, "CREATE TABLE typed (n INT, at TIMESTAMP(3) NULL)")
+		const file = "\ufeffn,at\r\n1,2026-01-04 05:06:07.000\r\n2,2026-07-04 05:06:07.125\r\n3,\r\n"
+		c.wantEnding(c.start().do(upload("typed", file)), completed, "3 imported")
+		request := export("typed", "")
+		request.Format = "csv"
+		if got := c.download(c.do(request)); got != file {
+			t.Errorf("got %q", got)
+		}
 	})
 }
 

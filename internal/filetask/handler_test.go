@@ -98,10 +98,10 @@ func TestAFailedSendLeavesItsRowsInDoubtAndItsErrorToOperators(t *testing.T) {
 		},
 	})).start()
 	task := c.do(upload("notes", notes(3)))
-	c.wantEnding(task, failed, "the handler failed; an operator can see why in run 1; 1 imported; rows 3 to 3 may or may not")
+	c.wantEnding(task, failed, "the task failed on the server; an operator can see why in run 1; 1 imported; rows 3 to 3 may or may not")
 	c.wantResult(task, "n|body|Import result", "1|text 1|Imported", "2|text 2|In doubt…", "3|text 3|Not imported")
 	c.stop()
-	c.wantRows("SELECT result FROM job_instance WHERE message LIKE 'the inner service is down; 1 imported%'", "aborted")
+	c.wantRows("SELECT result FROM job_instance WHERE message LIKE 'the inner service is down; 3 read, 1 written%'", "aborted")
 }
 
 func TestACancelLetsABatchOnItsWayArrive(t *testing.T) {

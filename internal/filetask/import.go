@@ -3,7 +3,6 @@ package filetask
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"os"
 	"path"
@@ -29,7 +28,7 @@ type importer struct {
 }
 
 // errNoGoodRows fails a task whose counts say it all.
-var errNoGoodRows = errors.New("no good rows")
+var errNoGoodRows = refuse(ErrInvalid, "")
 
 // take imports source, from wherever the task has got to.
 func (im *importer) take(ctx context.Context, source *os.File, wantResult bool) error {
@@ -45,7 +44,7 @@ func (im *importer) take(ctx context.Context, source *os.File, wantResult bool) 
 		return err
 	}
 	if im.task.Rows.Read == 0 {
-		return errors.New(sayNoRows.in(im.lang))
+		return sayNoRows.refuse(im.lang)
 	}
 	im.task.Committed = im.describe(im.task.TaskPlace, im.firstBad)
 	if im.spool == nil {
@@ -63,7 +62,8 @@ func (im *importer) take(ctx context.Context, source *os.File, wantResult bool) 
 	if saveErr := im.saveResult(ctx, result); abandoned(ctx, saveErr) {
 		return saveErr
 	} else if saveErr != nil { // the rows are in, so this does not fail the task
-		im.task.Committed = semicolon.join(im.lang, im.task.Committed, sayNoWorkbook.in(im.lang, saveErr))
+		im.run.Log.Error("the result workbook could not be saved", "error", saveErr)
+		im.task.Committed = semicolon.join(im.lang, im.task.Committed, sayNoWorkbook.in(im.lang, im.run.ID))
 	}
 	return im.verdict(err)
 }
@@ -80,7 +80,7 @@ func (im *importer) read(ctx context.Context, source *os.File) error {
 	}
 	defer release(u)
 	if len(u.Columns()) == 0 {
-		return errors.New(sayNoRows.in(im.lang))
+		return sayNoRows.refuse(im.lang)
 	}
 	if im.dest, err = open(im.attempt, u.Columns()); err != nil {
 		return err
@@ -96,7 +96,7 @@ func (im *importer) verdict(stopped error) error {
 	case stopped != nil:
 		return stopped
 	case im.kind.rejectFile && rows.Rejected > 0:
-		return errors.New(sayFileRefused.in(im.lang))
+		return sayFileRefused.refuse(im.lang)
 	case rows.Rejected > 0 && rows.Written == 0 && im.pending == 0:
 		return errNoGoodRows
 	}

@@ -53,7 +53,7 @@ func (im *importer) check(ctx context.Context, u *upload, key []string) error {
 		}
 	}
 	if was := im.task.Rows; im.task.SentLine > 0 && (c.rows.Read != was.Read || c.rows.Written != was.Written) {
-		return errors.New(sayChanged.in(im.lang))
+		return sayChanged.refuse(im.lang)
 	}
 	im.task.Rows, im.rounded = c.rows, u.Rounded()
 	if im.spool == nil {
@@ -73,7 +73,7 @@ func (c *checker) report(u *upload, line int) {
 
 func (c *checker) take(ctx context.Context, in *convert.Row) error {
 	if c.rows.Read++; c.rows.Read > int64(c.kind.pace.MaxRows) {
-		return errors.New(sayTooManyRows.in(c.lang, c.kind.pace.MaxRows))
+		return sayTooManyRows.refuse(c.lang, c.kind.pace.MaxRows)
 	}
 	row := &c.row
 	row.line, row.reason, row.values, row.cells = in.Line, nil, nil, row.cells[:0]

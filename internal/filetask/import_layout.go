@@ -108,6 +108,9 @@ func copyCells(dst []sheet.Cell, scratch []byte, record *records.Record) ([]shee
 		case records.Uncomputed:
 			cell = missingCell()
 		}
+		if i+1 == record.BadQuote {
+			cell.Kind = sheet.Error
+		}
 		dst = append(dst, cell)
 	}
 	return dst, scratch

@@ -39,7 +39,9 @@ func (im *importer) describe(place store.TaskPlace, first badRow) string {
 	done := count(sayImported, rows.Written)
 	switch {
 	case im.task.DryRun && (!im.kind.rejectFile || rows.Rejected == 0):
-		done = sayWouldImport.in(lang, left)
+		if done = sayChecked.in(lang, left); left > 0 {
+			rest = sayUnchecked.in(lang)
+		}
 	case place.SentLine > place.LastLine:
 		rest = sayDoubt.in(lang, im.nextLine, place.SentLine)
 	case rows.Written == 0:

@@ -100,7 +100,10 @@ func (a *attempt) setValue(column convert.Column, setting string) (value []byte,
 			return nil, err
 		}
 	}
-	return convert.Constant(column, text, a.zone)
+	if value, err = convert.Constant(column, text, a.zone); err != nil {
+		return nil, refuse(ErrInvalid, "%v", err)
+	}
+	return value, nil
 }
 
 func (*tableRows) check(context.Context, [][]byte) ([]objection, error) { return nil, nil }

@@ -110,12 +110,12 @@ func TestUnreadableCellsStayBadWhenTheResultIsUploadedUnchanged(t *testing.T) {
 	}
 }
 
-func TestARowThatLacksAFieldStaysBadUntilItIsCompleted(t *testing.T) {
+func TestARowThatCouldNotBeSplitStaysBadUntilItIsCorrected(t *testing.T) {
 	t.Parallel()
 	c := newCentre(t, sqlite(t), products).start()
-	first := c.do(upload("notes", notes(1)+"2\n"))
-	c.wantResult(first, "n|body|Import result", "1|text 1|Imported", "2|#N/A|Not imported: …")
-	c.wantEnding(c.do(upload("notes", c.download(first))), failed, "nothing was written, 1 rejected")
+	first := c.do(upload("notes", notes(1)+"2\n3,\"open\n"))
+	c.wantResult(first, "n|body|Import result", "1|text 1|Imported", "2|#N/A|Not imported: …", `3|#VALUE!|Not imported: body "\"open"…`)
+	c.wantEnding(c.do(upload("notes", c.download(first))), failed, "nothing was written, 2 rejected")
 }
 
 func TestACellTooLongForExcelIsImportedAndReported(t *testing.T) {
@@ -149,7 +149,7 @@ func TestADryRunWritesNothingAndItsResultCanBeImported(t *testing.T) {
 	request := upload("notes", notes(1)+"x,b\n")
 	request.DryRun = true
 	task := c.do(request)
-	c.wantEnding(task, completed, "dry run, nothing was written: 1 would be imported, 1 rejected")
+	c.wantEnding(task, completed, "dry run, nothing was written: 1 passed the checks, 1 rejected; duplicates of stored rows")
 	c.wantResult(task, "n|body|Import result", "1|text 1|Checked, not imported yet", "x|b|Not imported: …")
 	c.wantRows("SELECT n FROM note")
 	c.wantEnding(c.do(upload("notes", c.download(task))), completed, "1 imported, 1 rejected")
@@ -167,6 +167,7 @@ func TestAFileThatCannotBeImportedWritesNothingAndSaysWhy(t *testing.T) {
 		{"notes", "n,body\n13,a\n", "nothing was written, 1 rejected"},
 		{"notes", "<html><table><tr><td>1</td></tr></table></html>", "HTML"},
 		{"notes", whole[:len(whole)-30], "nothing was written"},
+		{"notes", "body\na\n", "the header lacks"},
 		{"products", "商品编码,名称\n1,a\n", "价格"},
 	} {
 		task := c.do(upload(test.businessType, test.file))

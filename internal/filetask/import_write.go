@@ -26,7 +26,7 @@ var errRefusedRows = errors.New("the database refused some rows")
 // write commits the pending rows, and tells result what became of them.
 func (im *importer) write(ctx context.Context, result *resultWriter) error {
 	if im.task.SentLine > im.task.LastLine && !im.kind.repeatable {
-		return errors.New(sayInterrupted.in(im.lang))
+		return sayInterrupted.refuse(im.lang)
 	}
 	if im.task.DryRun || im.pending == 0 || im.kind.rejectFile && im.task.Rows.Rejected > 0 {
 		return im.enter(ctx, phaseSaving)

@@ -185,3 +185,12 @@ func TestATypeThatOnlyAnotherNodeHasIsLeftToIt(t *testing.T) {
 	c.must(c.Sweep(t.Context()))
 	c.wantEnding(c.awaitEnd("t"), completed, "1 exported")
 }
+
+func TestARowInAnApplicationsOwnSpellingHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	c := newCentre(t, sqlite(t), `exports: {year: {query: "SELECT SUBSTR(:now, 1, 2) AS century"}}`).start()
+	testbed.Exec(t, c.db, `INSERT INTO file_task (task_id, user_id, task_type, business_type, created_time, modified_time)
+		VALUES ('odd', '7', 'export', 'year', '2027-01-04T10:00:00Z', 1799056800000)`)
+	c.must(c.Sweep(t.Context()))
+	c.wantResult(c.awaitEnd("odd"), "century", "20")
+}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/schedulerd/internal/datefmt"
 	"example.com/schedulerd/internal/filestore"
 	"example.com/schedulerd/internal/store"
 	"example.com/schedulerd/registry"
@@ -135,13 +136,17 @@ type taskType struct {
 	checkData func(data businessData, lang language) error
 }
 
-// Types lists the imports and then the exports, by name.
+// Types lists the imports and then the exports, by name. Dates in defaults count from now.
 func (s *Service) Types() []Type {
 	types := []Type{}
 	for _, kind := range []Kind{KindImport, KindExport} {
 		for _, name := range s.Names(kind) {
 			t := s.lookUp(kind, name).Type
 			t.Params = append([]Param{}, t.Params...)
+			for i, p := range t.Params { // a form sends a default back as the value
+				template, _ := datefmt.ParseTemplate(p.Default) // newParam has parsed it
+				t.Params[i].Default = template.Expand(s.store.Now().In(s.zone))
+			}
 			types = append(types, t)
 		}
 	}

@@ -38,9 +38,9 @@ func (a *attempt) fetchUpload(ctx context.Context) (*os.File, error) {
 	stored, err := a.files.Open(ctx, a.task.URL)
 	switch {
 	case errors.Is(err, filestore.ErrBadKey):
-		return nil, errors.New(sayNoUpload.in(a.lang))
+		return nil, sayNoUpload.refuse(a.lang)
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, errors.New(sayLostUpload.in(a.lang, a.task.URL))
+		return nil, sayLostUpload.refuse(a.lang, a.task.URL)
 	case err != nil:
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func (s *Service) attach(ctx context.Context, r Request, row *store.Task) (uploa
 // is wrong with it, its task will say.
 func (s *Service) checkUpload(ctx context.Context, upload *Upload, t *importType, lang language) error {
 	if upload.size == 0 {
-		return refuse(ErrInvalid, "%s", sayEmptyUpload.in(lang))
+		return sayEmptyUpload.refuse(lang)
 	}
 	stored, err := s.files.Open(ctx, upload.key)
 	if err != nil {

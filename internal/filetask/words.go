@@ -36,6 +36,11 @@ func (p phrase) in(lang language, args ...any) string {
 	return fmt.Sprintf(p.en, args...)
 }
 
+// refuse makes an error of the phrase, which the task's owner is shown.
+func (p phrase) refuse(lang language, args ...any) error {
+	return &refusal{ErrInvalid, p.in(lang, args...)}
+}
+
 // is reports whether text is the phrase, in any language.
 func (p phrase) is(text []byte) bool { return string(text) == p.en || string(text) == p.zh }
 
@@ -79,7 +84,7 @@ var (
 		"第 %d 行 %q 列有 %d 个字符，超出 Excel 单元格上限；请改用 csv 格式导出",
 	}
 	sayFileRefused = phrase{"this import takes a file only if every row is good", "本导入要求所有行均无误"}
-	sayHandlerFail = phrase{"the handler failed; an operator can see why in run %d", "处理程序出错，管理员可在运行记录 %d 中查看原因"}
+	sayFault       = phrase{"the task failed on the server; an operator can see why in run %d", "服务端处理出错，管理员可在运行记录 %d 中查看原因"}
 	sayChanged     = phrase{"the file, or the settings that read it, changed in mid-import", "导入过程中文件或其读取设置发生了变化"}
 	sayCancelled   = phrase{"cancelled", "已取消"}
 	sayInterrupted = phrase{"interrupted while a batch was on its way", "提交一批数据时被中断"}
@@ -92,19 +97,23 @@ var (
 	sayExporting = phrase{"exporting row %d", "正在导出第 %d 行"}
 	saySaving    = phrase{"saving the result", "正在保存结果"}
 
-	sayNothing     = phrase{"nothing was written", "未写入任何数据"}
-	sayImported    = phrase{"%d imported", "成功导入 %d 行"}
-	sayWouldImport = phrase{"dry run, nothing was written: %d would be imported", "试运行，未写入任何数据：可导入 %d 行"}
-	sayRejected    = phrase{"%d rejected", "失败 %d 行"}
-	saySkipped     = phrase{"%d passed over as imported earlier", "跳过此前已导入的 %d 行"}
-	sayLeft        = phrase{"%d after row %d not imported", "第 %[2]d 行之后的 %[1]d 行未导入"}
-	sayDoubt       = phrase{
+	sayNothing  = phrase{"nothing was written", "未写入任何数据"}
+	sayImported = phrase{"%d imported", "成功导入 %d 行"}
+	sayChecked  = phrase{"dry run, nothing was written: %d passed the checks", "试运行，未写入任何数据：%d 行通过校验"}
+	sayRejected = phrase{"%d rejected", "失败 %d 行"}
+	saySkipped  = phrase{"%d passed over as imported earlier", "跳过此前已导入的 %d 行"}
+	sayLeft     = phrase{"%d after row %d not imported", "第 %[2]d 行之后的 %[1]d 行未导入"}
+	sayDoubt    = phrase{
 		"rows %d to %d may or may not have been written, so check them; no later row was",
 		"第 %d 至 %d 行可能已写入，请核对；其后各行均未导入",
 	}
+	sayUnchecked = phrase{
+		"duplicates of stored rows, missing references and the like show only in a real import",
+		"与已有数据重复、引用不存在等问题只有正式导入时才能发现",
+	}
 	sayRounded    = phrase{"values rounded to fit: %d", "%d 个值已四舍五入"}
 	sayFirstBad   = phrase{"the first bad row is row %d: %s", "首个错误在第 %d 行：%s"}
-	sayNoWorkbook = phrase{"the result workbook could not be saved: %s", "结果文件保存失败：%s"}
+	sayNoWorkbook = phrase{"the result workbook could not be saved; an operator can see why in run %d", "结果文件保存失败，管理员可在运行记录 %d 中查看原因"}
 	sayExported   = phrase{"%d exported", "已导出 %d 行"}
 	saySheets     = phrase{"on %d sheets", "共 %d 个工作表"}
 	sayNoFile     = phrase{"no file was made", "未生成文件"}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -62,8 +63,24 @@ type TaskRows struct {
 	Skipped  int64 `json:"skipped"`
 }
 
+// InWords is all that logs and notices say of a task's rows: its message may quote them.
+func (r TaskRows) InWords() string {
+	return fmt.Sprintf("%d read, %d written, %d rejected, %d skipped", r.Read, r.Written, r.Rejected, r.Skipped)
+}
+
+// givenTime reads a time that an application may have written in a form of its own, which
+// SQLite allows. That reads as no time: an error would hold up every task after it.
+type givenTime struct{ into *time.Time }
+
+func (g givenTime) Scan(src any) error {
+	if sqldb.Into(g.into).Scan(src) != nil {
+		*g.into = time.Time{}
+	}
+	return nil
+}
+
 const selectTasks = `SELECT t.id, t.task_id, t.user_id, t.task_type, t.business_type,
-	COALESCE(t.business_data, ''), COALESCE(t.ext, ''), t.lang, t.format, t.dry_run, COALESCE(t.url, ''), t.file_name,
+	COALESCE(t.business_data, ''), COALESCE(t.ext, ''), t.lang, t.format, t.dry_run <> 0, COALESCE(t.url, ''), t.file_name,
 	t.task_status, COALESCE(t.result_message, ''), COALESCE(t.result_url, ''), t.result_name, t.expired,
 	COALESCE(t.instance_id, 0), t.created_time, t.modified_time,
 	t.phase, t.rows_read, t.rows_written, t.rows_rejected, t.rows_skipped, t.last_line, t.sent_line, COALESCE(t.committed, ''),
@@ -71,14 +88,12 @@ const selectTasks = `SELECT t.id, t.task_id, t.user_id, t.task_type, t.business_
 	FROM file_task t LEFT JOIN job_instance r ON r.id = t.instance_id `
 
 func scanTask(row sqldb.Row) (t Task, err error) {
-	var dryRun int // an application may write any number
 	err = row.Scan(&t.ID, &t.TaskID, &t.UserID, &t.Type, &t.BusinessType,
-		&t.BusinessData, &t.Ext, &t.Lang, &t.Format, &dryRun, &t.URL, &t.FileName,
+		&t.BusinessData, &t.Ext, &t.Lang, &t.Format, &t.DryRun, &t.URL, &t.FileName,
 		&t.Status, &t.ResultMessage, &t.ResultURL, &t.ResultName, &t.Expired,
-		&t.InstanceID, sqldb.Into(&t.CreatedTime), sqldb.Into(&t.ModifiedTime),
+		&t.InstanceID, givenTime{&t.CreatedTime}, givenTime{&t.ModifiedTime},
 		&t.Phase, &t.Rows.Read, &t.Rows.Written, &t.Rows.Rejected, &t.Rows.Skipped, &t.LastLine, &t.SentLine, &t.Committed,
 		&t.CancelRequested, &t.ProgressDone, &t.ProgressTotal, &t.ProgressMessage)
-	t.DryRun = dryRun != 0
 	return t, err
 }
 

@@ -5,8 +5,10 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"strings"
 
+	"example.com/schedulerd/internal/notify"
 	"example.com/schedulerd/internal/sqldb"
 )
 
@@ -35,13 +37,13 @@ func (s *Store) endTasks(ctx context.Context, tx *sql.Tx, ended []Ended) error {
 	return nil
 }
 
-// stoppedTask words the ending of a task whose run could not.
+// stoppedTask words the ending of a task whose run could not. The run's own message is for operators.
 func stoppedTask(task Task, run Ended) Task {
-	cancelled, stopped, nothing, separator := "cancelled", "stopped: ", "nothing was written", "; "
+	cancelled, stopped, nothing, separator := "cancelled", "stopped; an operator can see why in run %d", "nothing was written", "; "
 	if strings.HasPrefix(strings.ToLower(task.Lang), "zh") {
-		cancelled, stopped, nothing, separator = "已取消", "已中止：", "未写入任何数据", "；"
+		cancelled, stopped, nothing, separator = "已取消", "已中止，管理员可在运行记录 %d 中查看原因", "未写入任何数据", "；"
 	}
-	why, _, _ := strings.Cut(stopped+run.Message, "\n")
+	why := fmt.Sprintf(stopped, run.ID)
 	if run.Cancelled {
 		why = cancelled
 	}
@@ -62,5 +64,8 @@ func (s *Store) closeTask(ctx context.Context, tx *sql.Tx, t Task) error {
 	if err != nil {
 		return err
 	}
-	return s.noticeTasks(ctx, tx, []string{t.TaskID})
+	return s.announce(ctx, tx, []news{{Notice: notify.Notice{
+		Event: notify.TaskFinished, At: s.Now(), Message: t.Rows.InWords(),
+		Task: &notify.Task{ID: t.TaskID, UserID: t.UserID, Type: t.Type, BusinessType: t.BusinessType, Status: t.Status},
+	}}})
 }
