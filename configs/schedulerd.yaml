@@ -11,7 +11,7 @@ state_dir: /var/lib/schedulerd
 #timezone: Asia/Shanghai
 
 # Unset, the database is SQLite in state_dir, which serves one machine.
-#database: mysql://schedulerd:${file:$CREDENTIALS_DIRECTORY/db-password}@db.example.com:3306/ops
+#database: mysql://schedulerd:${file:db-password}@db.example.com:3306/ops
 
 # The API, the console and /metrics. With no tokens, log in with admin.token in state_dir.
 listen: 127.0.0.1:8080

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ type Command struct {
 	// OKExitCodes count as success, as 0 always does.
 	OKExitCodes []int `yaml:"ok_exit_codes"`
 	// StopGrace is the time between SIGTERM and SIGKILL.
-	StopGrace time.Duration `yaml:"stop_grace"`
+	StopGrace time.Duration `yaml:"stop_grace" config:"nonzero"`
 }
 
 const (
@@ -57,6 +58,24 @@ func (c Command) Validate() error {
 	return err
 }
 
+// check makes sure that the folder and the program are there, unless the program's name holds a date.
+func (c Command) check() error {
+	if _, err := os.Stat(c.Dir); err != nil {
+		return fmt.Errorf("dir: %w", err)
+	}
+	program, err := expand(c.Argv[0], time.Time{})
+	if err != nil || program != c.Argv[0] {
+		return err
+	}
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		program = filepath.Join(c.Dir, program)
+	}
+	if _, err := exec.LookPath(program); err != nil {
+		return fmt.Errorf("argv[0]: %w", err)
+	}
+	return nil
+}
+
 func (c Command) arguments(at time.Time) ([]string, error) {
 	argv := make([]string, len(c.Argv))
 	for i, text := range c.Argv {
@@ -77,7 +96,7 @@ func expand(text string, at time.Time) (string, error) {
 	return template.Expand(at), nil
 }
 
-func (c Command) run(ctx context.Context, run *registry.Run) error {
+func (c Command) run(ctx context.Context, run *registry.Run, known secrets) error {
 	argv, err := c.arguments(run.ScheduledAt)
 	if err != nil {
 		return err
@@ -85,7 +104,7 @@ func (c Command) run(ctx context.Context, run *registry.Run) error {
 	if _, err := os.Stat(c.Dir); err != nil { // exec would blame the program
 		return fmt.Errorf("dir: %w", err)
 	}
-	output := &lineLog{log: run.Log, masker: c.secrets(argv).masker()}
+	output := &lineLog{log: run.Log, masker: append(c.secrets(argv), known...).masker()}
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...) //nolint:gosec // the config names the program, never a schedule row
 	cmd.Dir, cmd.Env = c.Dir, c.environment(run)
 	cmd.Stdout, cmd.Stderr = output, output // one pipe keeps the lines in order
@@ -95,7 +114,7 @@ func (c Command) run(ctx context.Context, run *registry.Run) error {
 
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
-	case err == nil || exited && slices.Contains(c.OKExitCodes, exit.ExitCode()):
+	case err == nil || exited && ctx.Err() == nil && slices.Contains(c.OKExitCodes, exit.ExitCode()):
 		run.SetMessage(shorten(output.last, maxExcerpt))
 		return nil
 	case errors.Is(err, exec.ErrWaitDelay):
@@ -141,7 +160,7 @@ func (c Command) environment(run *registry.Run) []string {
 	return env
 }
 
-func (c Command) secrets(argv []string) *secrets {
+func (c Command) secrets(argv []string) secrets {
 	var found secrets
 	for name, value := range c.Env {
 		found.addNamed(name, value)
@@ -153,5 +172,5 @@ func (c Command) secrets(argv []string) *secrets {
 			found.addWithin(argument)
 		}
 	}
-	return &found
+	return found
 }

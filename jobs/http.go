@@ -23,7 +23,7 @@ type Request struct {
 	Headers map[string]string `yaml:"headers"`
 	Body    string            `yaml:"body"`
 	// Timeout bounds the whole exchange.
-	Timeout time.Duration `yaml:"timeout"`
+	Timeout time.Duration `yaml:"timeout" config:"nonzero"`
 	// ExpectStatus lists the statuses that mean success. By default, any 2xx does.
 	ExpectStatus []int `yaml:"expect_status"`
 	// ExpectBody must occur in the reply, for a service that reports failure inside a 200.
@@ -104,7 +104,7 @@ func escapeQuery(query string) string {
 	return out.String()
 }
 
-func (r Request) run(ctx context.Context, run *registry.Run) error {
+func (r Request) run(ctx context.Context, run *registry.Run, known secrets) error {
 	timeout := cmp.Or(r.Timeout, defaultRequestTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no whole reply within %s; raise the request's timeout if it needs longer", timeout))
 	defer cancel()
@@ -118,7 +118,7 @@ func (r Request) run(ctx context.Context, run *registry.Run) error {
 		return fmt.Errorf("%s: %w", call, cmp.Or(context.Cause(ctx), err))
 	}
 	text := decode(reply)
-	shown := strings.TrimSpace(r.secrets(request).masker().Replace(text))
+	shown := strings.TrimSpace(append(r.secrets(request), known...).masker().Replace(text))
 	outcome := fmt.Sprintf("%s: %d %s", call, status, http.StatusText(status))
 	run.Log.Info(outcome)
 	if shown != "" {
@@ -138,7 +138,7 @@ func (r Request) run(ctx context.Context, run *registry.Run) error {
 	return nil
 }
 
-func (r Request) secrets(request *http.Request) *secrets {
+func (r Request) secrets(request *http.Request) secrets {
 	var found secrets
 	for name, value := range r.Headers {
 		found.addNamed(name, value)
@@ -149,5 +149,5 @@ func (r Request) secrets(request *http.Request) *secrets {
 	found.addWithin(request.URL.String())
 	found.addWithin(r.Body)
 	found.add(request.URL.Path) // webhooks keep their token there, and error pages repeat it
-	return &found
+	return found
 }

@@ -5,6 +5,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -19,6 +20,9 @@ type Settings struct {
 	Commands   map[string]Command   `yaml:"commands"`
 	Requests   map[string]Request   `yaml:"requests"`
 	Statements map[string]Statement `yaml:"statements"`
+	// References holds what each ${NAME} and ${file:PATH} in the config brought in, by what stood
+	// between the braces. The secrets among them are masked in whatever a run prints.
+	References map[string]string `yaml:"-"`
 }
 
 // Validate reports the first entry that could not run.
@@ -55,23 +59,45 @@ func Configured(s Settings, dir string, databases map[string]*sql.DB) ([]registr
 			return nil, fmt.Errorf("statements.%s.%w", name, err)
 		}
 	}
-	commands := map[string]Command{}
-	for name, command := range s.Commands {
-		if command.Dir == "" {
-			command.Dir = dir
-		}
-		commands[name] = command
+	var known secrets
+	for name, value := range s.References {
+		known.addNamed(name, value)
 	}
 	return []registry.Definition{
-		byName("command", "Runs a program from the config's commands", commands),
-		byName("http", "Sends a request from the config's requests", s.Requests),
-		byName("sql", "Runs SQL from the config's statements", scripts),
+		byName("command", "Runs a program from the config's commands", s.commandsIn(dir), known),
+		byName("http", "Sends a request from the config's requests", s.Requests, known),
+		byName("sql", "Runs SQL from the config's statements", scripts, known),
 		Noop(),
 	}, nil
 }
 
+func (s Settings) commandsIn(dir string) map[string]Command {
+	commands := map[string]Command{}
+	for name, command := range s.Commands {
+		command.Dir = cmp.Or(command.Dir, dir)
+		commands[name] = command
+	}
+	return commands
+}
+
+// Check looks for the programs, folders and certificates that valid settings name. It runs and sends nothing.
+func (s Settings) Check(dir string) (errs []error) {
+	commands := s.commandsIn(dir)
+	for _, name := range slices.Sorted(maps.Keys(commands)) {
+		if err := commands[name].check(); err != nil {
+			errs = append(errs, fmt.Errorf("commands.%s.%w", name, err))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Requests)) {
+		if _, err := s.Requests[name].client(); err != nil {
+			errs = append(errs, fmt.Errorf("requests.%s.%w", name, err))
+		}
+	}
+	return errs
+}
+
 type entry interface {
-	run(ctx context.Context, run *registry.Run) error
+	run(ctx context.Context, run *registry.Run, known secrets) error
 }
 
 type nameParams struct {
@@ -79,9 +105,9 @@ type nameParams struct {
 }
 
 // byName defines a job whose one param picks the entry to run.
-func byName[E entry](key, description string, entries map[string]E) *registry.Job {
+func byName[E entry](key, description string, entries map[string]E, known secrets) *registry.Job {
 	return registry.Define(key, func(ctx context.Context, run *registry.Run, p nameParams) error {
-		if err := entries[p.Name].run(ctx, run); err != nil {
+		if err := entries[p.Name].run(ctx, run, known); err != nil {
 			return fmt.Errorf("%s %s: %w", key, p.Name, err)
 		}
 		return nil

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,11 +55,18 @@ func (s *secrets) addWithin(text string) {
 }
 
 // masker replaces each secret with stars.
-func (s *secrets) masker() *strings.Replacer {
-	slices.SortFunc(*s, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+func (s secrets) masker() *strings.Replacer {
 	var pairs []string
-	for _, secret := range *s {
+	for _, secret := range slices.SortedFunc(slices.Values(s), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
 		pairs = append(pairs, secret, "***")
 	}
 	return strings.NewReplacer(pairs...)
+}
+
+// hide masks an error that quotes a secret, as a server's does with the SQL that it refuses.
+func (s secrets) hide(err error) error {
+	if masked := s.masker().Replace(err.Error()); masked != err.Error() {
+		return errors.New(masked)
+	}
+	return err
 }

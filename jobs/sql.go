@@ -26,7 +26,7 @@ type scriptSummary struct {
 	RowsAffected int64 `json:"rows_affected"`
 }
 
-func (s script) run(ctx context.Context, run *registry.Run) error {
+func (s script) run(ctx context.Context, run *registry.Run, known secrets) error {
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func (s script) run(ctx context.Context, run *registry.Run) error {
 	}
 	rows, err := execute(ctx, run, conn)
 	if err != nil {
-		return err
+		return known.hide(err)
 	}
 	run.SetMessage(fmt.Sprintf("rows affected: %d", rows))
 	return run.SetSummary(scriptSummary{RowsAffected: rows})
@@ -75,6 +75,12 @@ func (s script) inTransaction(ctx context.Context, run *registry.Run, conn *sql.
 }
 
 func (s script) stepByStep(ctx context.Context, run *registry.Run, conn *sql.Conn) (int64, error) {
+	if sqldb.DialectOf(s.db) == sqldb.SQLite {
+		// A step cannot be tried again, since it may hold several statements, so it waits for the lock.
+		if _, err := conn.ExecContext(ctx, fmt.Sprint("PRAGMA busy_timeout = ", sqldb.UserLockWait.Milliseconds())); err != nil {
+			return 0, err
+		}
+	}
 	return s.each(run, func(query string, args []any) (sql.Result, error) {
 		if err := run.Fence(ctx, nil); err != nil {
 			return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 
 	"example.com/schedulerd/internal/config"
 	"example.com/schedulerd/internal/daemon"
@@ -39,6 +40,20 @@ func (a *app) open(ctx context.Context) (*daemon.Daemon, error) {
 	if err == nil {
 		_, err = d.Migrate(ctx)
 	}
+	return d, err
+}
+
+// openExisting is open, except that with no config it makes no database. A schedule that
+// was added from the wrong folder would otherwise land in one that nothing serves.
+func (a *app) openExisting(ctx context.Context) (*daemon.Daemon, error) {
+	d, err := a.wire()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(d.Config.Database.File()); d.Config.Path == "" && os.IsNotExist(err) {
+		return nil, usagef("this folder has no %s and no database; name the config with -c, or start one here with `schedulerd migrate`", config.DefaultPath)
+	}
+	_, err = d.Migrate(ctx)
 	return d, err
 }
 

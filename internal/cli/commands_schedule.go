@@ -13,7 +13,7 @@ import (
 func scheduleCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		statusCommand(a), scheduleCommand(a), runCommand(a), cancelCommand(a),
-		historyCommand(a), logsCommand(a), calendarCommand(a), auditCommand(a),
+		historyCommand(a), logsCommand(a), calendarCommand(a), auditCommand(a), nextCommand(a),
 	}
 }
 
@@ -27,7 +27,7 @@ type operator struct {
 // operate makes a command's RunE of fn.
 func (a *app) operate(fn func(ctx context.Context, o operator, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		d, err := a.open(cmd.Context())
+		d, err := a.openExisting(cmd.Context())
 		if err != nil {
 			return err
 		}

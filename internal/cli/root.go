@@ -80,8 +80,11 @@ func rootCommand(a *app) *cobra.Command {
 			}
 		}
 	}
-	group("The daemon", daemonCommands(a), notifyCommands(a))
-	group("Schedules and runs", scheduleCommands(a), cronCommands(a))
+	group("The daemon", []*cobra.Command{
+		serveCommand(a), demoCommand(a), migrateCommand(a), checkCommand(a), jobsCommand(a), versionCommand(a),
+		parentOf("notify", "Try the notify targets", notifyTestCommand(a)),
+	})
+	group("Schedules and runs", scheduleCommands(a))
 	group("Feeds and files", feedCommands(a), fileCommands(a), taskCommands(a))
 	return root
 }

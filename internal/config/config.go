@@ -87,7 +87,7 @@ func Parse(text []byte, path string) (*Config, error) {
 	if err != nil {
 		return nil, &Error{path, err}
 	}
-	c.Path, c.Dir, c.document = path, dir, doc
+	c.Path, c.Dir, c.document, c.Jobs.References = path, dir, doc, doc.references
 	c.applyDefaults()
 	if err = c.validate(); err == nil {
 		c.Zone, err = c.Planning.Zone()

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -12,7 +13,7 @@ import (
 	"github.com/goccy/go-yaml"
 )
 
-// decode fills target, refusing unknown keys, and makes its paths absolute.
+// decode fills target, refusing unknown keys, and applies its fields' config tags.
 func decode[T any](d *document, target *T) error {
 	if d.root == nil {
 		return nil
@@ -25,8 +26,8 @@ func decode[T any](d *document, target *T) error {
 	if err := into(target); err != nil {
 		return d.explainDecoding(err, func() error { return into(new(T)) })
 	}
-	resolvePaths(reflect.ValueOf(target), d.dir)
-	return nil
+	d.applyTags(reflect.ValueOf(target), "")
+	return errors.Join(d.errs...)
 }
 
 // scalar reads every T in the config from its text, which may have come from the environment.
@@ -74,28 +75,36 @@ func parseInt(text string) (int, error) {
 	return n, nil
 }
 
-// resolvePaths makes each string field tagged config:"path" start at dir.
-func resolvePaths(v reflect.Value, dir string) {
+// applyTags makes each field tagged config:"path" start at the config's folder. It refuses
+// a 0 that is written for one tagged config:"nonzero", where it would pass for the default.
+func (d *document) applyTags(v reflect.Value, path string) {
 	switch v.Kind() {
 	case reflect.Pointer:
-		resolvePaths(v.Elem(), dir)
+		d.applyTags(v.Elem(), path)
 	case reflect.Slice:
 		for i := range v.Len() {
-			resolvePaths(v.Index(i), dir)
+			d.applyTags(v.Index(i), itemPath(path, i))
 		}
 	case reflect.Map:
 		for _, key := range v.MapKeys() {
 			entry := reflect.New(v.Type().Elem()).Elem() // a map's own values cannot be changed in place
 			entry.Set(v.MapIndex(key))
-			resolvePaths(entry, dir)
+			d.applyTags(entry, keyPath(path, key.String()))
 			v.SetMapIndex(key, entry)
 		}
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			if field.Tag.Get("config") == "path" {
-				value.SetString(absolute(dir, value.String()))
-			} else if field.IsExported() {
-				resolvePaths(value, dir)
+			path := path
+			if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); key != "" {
+				path = keyPath(path, key)
+			}
+			switch tag, line := field.Tag.Get("config"), d.lines[path]; {
+			case tag == "path":
+				value.SetString(absolute(d.dir, value.String()))
+			case tag == "nonzero" && line > 0 && value.IsZero():
+				d.errs = append(d.errs, lineError{line, fmt.Errorf("%s: must be more than 0; leave it out for the default", path)})
+			case field.IsExported():
+				d.applyTags(value, path)
 			}
 		}
 	}

@@ -18,7 +18,9 @@ type document struct {
 	root  ast.Node // nil if the file is empty
 	dir   string
 	lines map[string]int // by key path, such as feeds.x.sources[1].path
-	errs  []error
+	// references holds what each ${...} brought in.
+	references map[string]string
+	errs       []error
 }
 
 func parseDocument(text []byte, dir string) (*document, error) {
@@ -26,7 +28,7 @@ func parseDocument(text []byte, dir string) (*document, error) {
 	if err != nil {
 		return nil, withoutSource(err)
 	}
-	d := &document{dir: dir, lines: map[string]int{}}
+	d := &document{dir: dir, lines: map[string]int{}, references: map[string]string{}}
 	for _, doc := range file.Docs {
 		if doc.Body == nil {
 			continue
@@ -95,8 +97,9 @@ func (d *document) expand(text string) (string, error) {
 		if strings.HasPrefix(match, "$$") {
 			return match[1:]
 		}
-		value, err := d.lookUp(match[2 : len(match)-1])
-		errs = append(errs, err)
+		name := match[2 : len(match)-1]
+		value, err := d.lookUp(name)
+		d.references[name], errs = value, append(errs, err)
 		return value
 	}), errors.Join(errs...)
 }
@@ -111,7 +114,16 @@ func (d *document) lookUp(name string) (string, error) {
 		return value, nil
 	}
 	// systemd says where LoadCredential put a file only by $CREDENTIALS_DIRECTORY.
-	content, err := os.ReadFile(absolute(d.dir, os.ExpandEnv(path)))
+	var unset error
+	path = os.Expand(path, func(variable string) string {
+		value, err := d.lookUp(variable)
+		unset = errors.Join(unset, err)
+		return value
+	})
+	if unset != nil {
+		return "", unset
+	}
+	content, err := os.ReadFile(absolute(d.dir, path))
 	return strings.TrimRight(string(content), "\r\n"), err
 }
 

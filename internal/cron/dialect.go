@@ -28,12 +28,6 @@ func ParseDialect(name string) (Dialect, error) {
 	}
 }
 
-// UnmarshalText reads a dialect from a config file.
-func (d *Dialect) UnmarshalText(text []byte) (err error) {
-	*d, err = ParseDialect(string(text))
-	return err
-}
-
 // readFields picks the dialect that reads the fields.
 func readFields(fields []string, dialect Dialect) (pattern, error) {
 	switch {

@@ -114,9 +114,11 @@ func TestZonesAndDialectsAreReadStrictly(t *testing.T) {
 			t.Errorf("zone %q was accepted", name)
 		}
 	}
-	var dialect cron.Dialect
-	if err := dialect.UnmarshalText([]byte("XXL-JOB")); err != nil || dialect != cron.Quartz || dialect.UnmarshalText([]byte("quarts")) == nil {
+	if dialect, err := cron.ParseDialect("XXL-JOB"); err != nil || dialect != cron.Quartz {
 		t.Errorf("dialect %q, error %v", dialect, err)
+	}
+	if _, err := cron.ParseDialect("quarts"); err == nil {
+		t.Error("a misspelt dialect was accepted")
 	}
 }
 

@@ -1,6 +1,7 @@
 package cron
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -26,7 +27,7 @@ func (r *reader) quartzOnly(used bool) {
 
 // read takes six fields, or seven with the year.
 func (r *reader) read(fields []string) (p pattern, err error) {
-	err = firstError(
+	err = cmp.Or(
 		r.list(field{name: "second", max: 59}, fields[0], p.seconds.add),
 		r.list(field{name: "minute", max: 59}, fields[1], p.minutes.add),
 		r.list(field{name: "hour", max: 23}, fields[2], p.hours.add),
@@ -41,15 +42,6 @@ func (r *reader) read(fields []string) (p pattern, err error) {
 		p.eitherDay, err = r.joinDays(fields[3], fields[5])
 	}
 	return p, err
-}
-
-func firstError(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // joinDays reports whether a date needs only one of the two day fields to match.

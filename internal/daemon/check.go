@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,10 +31,10 @@ func finding(subject, note string, errs ...error) Finding {
 	return f
 }
 
-// Check tries what the config names: databases, schedule rows, tables, the file store and
-// server logins. It migrates nothing.
+// Check tries what the config names: databases, schedule rows, tables, the file store,
+// programs and server logins. It migrates nothing.
 func (d *Daemon) Check(ctx context.Context) []Finding {
-	findings := []Finding{finding("config", d.Config.Path)}
+	findings := []Finding{finding("config", cmp.Or(d.Config.Path, "none here, so the defaults; -c names one"))}
 	locations := d.Config.Locations()
 	for _, name := range slices.Sorted(maps.Keys(locations)) {
 		subject := "database"
@@ -50,6 +51,9 @@ func (d *Daemon) Check(ctx context.Context) []Finding {
 		} else {
 			findings = append(findings, finding("schema", "not migrated yet, so schedules and file tasks were not checked; run `schedulerd migrate`"))
 		}
+	}
+	if jobs := d.Config.Jobs; len(jobs.Commands)+len(jobs.Requests) > 0 {
+		findings = append(findings, finding("jobs", fmt.Sprintf("%d commands, %d requests", len(jobs.Commands), len(jobs.Requests)), jobs.Check(d.Config.Dir)...))
 	}
 	return append(findings, d.checkServers(ctx)...)
 }

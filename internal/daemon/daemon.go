@@ -4,6 +4,7 @@ package daemon
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync/atomic"
@@ -51,7 +52,9 @@ func New(cfg *config.Config, options Options) (*Daemon, error) {
 		return nil, err
 	}
 	d.Store = store.New(db)
-	if d.jobDB, err = d.pools.open(cfg.Database, sqldb.Options{MaxConns: userConns, UserZone: cfg.Zone}); err != nil {
+	if d.jobDB, err = d.pools.open(cfg.Database, sqldb.Options{MaxConns: userConns, UserZone: cfg.Zone}); errors.Is(err, sqldb.ErrOffset) {
+		return nil, cfg.Fault(fmt.Errorf("timezone: %w", sqldb.ErrOffset))
+	} else if err != nil {
 		return nil, err
 	}
 	if d.Parts, err = d.assemble(cfg); err != nil {
@@ -96,14 +99,19 @@ func (d *Daemon) Close() error {
 }
 
 func (d *Daemon) workerOptions() worker.Options {
-	var others []*sql.DB
-	for name := range d.Config.Databases {
-		others = append(others, d.Databases[name])
-	}
 	return worker.Options{
 		Store: d.Store, Jobs: d.Jobs, Settings: d.Config.Working, Zone: d.Config.Zone, Log: d.options.Log,
-		Owner: d.pools.owner, Version: d.options.Version, JobDB: d.jobDB, Databases: others, Ended: d.wake,
+		Owner: d.pools.owner, Version: d.options.Version, JobDB: d.jobDB, Databases: d.otherDatabases, Ended: d.wake,
 	}
+}
+
+// otherDatabases are the pools of the config that is in force, beside the main one.
+func (d *Daemon) otherDatabases() (others []*sql.DB) {
+	parts := d.current.Load()
+	for name := range parts.Config.Databases {
+		others = append(others, parts.Databases[name])
+	}
+	return others
 }
 
 func (d *Daemon) wake() {

@@ -7,7 +7,7 @@ import (
 	"example.com/schedulerd/internal/sqldb"
 )
 
-// The caps keep a node inside MySQL's default of 151 connections, whatever `workers` is.
+// The caps keep a node with the default `workers` inside MySQL's default of 151 connections.
 // The built-in jobs' pools have none: a load holds one connection while it asks for
 // another, so a cap could leave every load waiting for the others.
 const (

@@ -3,6 +3,7 @@ package notify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -147,6 +148,10 @@ func (o *Options) settle(ctx context.Context, t Target, batch *Batch, failure er
 	stopping := ctx.Err() != nil
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), settleTimeout)
 	defer cancel()
+	if _, partial := errors.AsType[partialError](failure); partial {
+		o.Log.Warn("a notice did not reach everyone", "target", t.Label(), "error", failure)
+		failure = nil
+	}
 	switch {
 	case failure == nil:
 		pause := chatPause

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/wneessen/go-mail"
+	"github.com/wneessen/go-mail/smtp"
 )
 
 const mailLimit = 1 << 20
@@ -30,14 +31,50 @@ func (t Target) sendMail(ctx context.Context, m message) error {
 	if err != nil {
 		return err
 	}
-	err = client.DialAndSendWithContext(ctx, letter)
-	if err == nil || letter.IsDelivered() { // a failed QUIT must not send it twice
-		return nil
-	}
-	if strings.Contains(err.Error(), "STARTTLS") {
+	session, err := client.DialToSMTPClientWithContext(ctx)
+	if err != nil && strings.Contains(err.Error(), "STARTTLS") {
 		return fmt.Errorf("%w; use smtps://, or no_tls: true for a relay that you trust", err)
+	} else if err != nil {
+		return err
 	}
-	return err
+	defer func() { _, _ = session.Quit(), session.Close() }() // a failed QUIT must not send it twice
+	return post(session, letter)
+}
+
+// A partialError is a message that was delivered, but not to all of its recipients.
+type partialError struct{ error }
+
+// post sends a letter to the recipients that the server takes. The library's own way sends
+// nothing if one is refused, so a colleague who has left would silence every alert.
+func post(session *smtp.Client, letter *mail.Msg) error {
+	from, fromErr := letter.GetSender(false)
+	recipients, toErr := letter.GetRecipients()
+	if err := errors.Join(fromErr, toErr); err != nil {
+		return err
+	}
+	if err := session.Mail(from); err != nil {
+		return fmt.Errorf("from: the server refused %s: %w", from, err)
+	}
+	var refusals []error
+	for _, to := range recipients {
+		if err := session.Rcpt(to); err != nil {
+			refusals = append(refusals, fmt.Errorf("to: the server refused %s: %w", to, err))
+		}
+	}
+	if len(refusals) == len(recipients) {
+		return errors.Join(refusals...)
+	}
+	body, err := session.Data()
+	if err != nil {
+		return err
+	}
+	if _, err := letter.WriteTo(body); err != nil {
+		return err
+	}
+	if err := body.Close(); err != nil || len(refusals) == 0 {
+		return err
+	}
+	return partialError{fmt.Errorf("%w; the others got the message", errors.Join(refusals...))}
 }
 
 func (t Target) mailClient() (*mail.Client, error) {

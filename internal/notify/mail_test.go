@@ -3,6 +3,7 @@ package notify
 import (
 	"crypto/tls"
 	"encoding/base64"
+	"errors"
 	"io"
 	"mime"
 	"mime/quotedprintable"
@@ -138,7 +139,7 @@ func TestARefusedRecipientDoesNotCostTheOthersTheirMail(t *testing.T) {
 		if l := <-got; len(l.to) != want || (l.data != "") != (want > 0) {
 			t.Errorf("%s: the server got %+v", to, l)
 		}
-		if err == nil || !strings.Contains(err.Error(), "gone@example.com") {
+		if _, delivered := errors.AsType[partialError](err); err == nil || !strings.Contains(err.Error(), "gone@example.com") || delivered != (want > 0) {
 			t.Errorf("%s: error = %v", to, err)
 		}
 	}

@@ -35,10 +35,14 @@ func (t Target) Send(ctx context.Context, notices []Notice, zone *time.Location)
 		m.brief = true
 		err = t.deliver(ctx, m)
 	}
-	if err != nil {
-		return errors.New(t.redact(err.Error()))
+	if err == nil {
+		return nil
 	}
-	return nil
+	redacted := errors.New(t.redact(err.Error()))
+	if _, partial := errors.AsType[partialError](err); partial {
+		return partialError{redacted}
+	}
+	return redacted
 }
 
 func (t Target) deliver(ctx context.Context, m message) error {

@@ -41,8 +41,8 @@ type Target struct {
 	Secret       string        `yaml:"secret"`
 	On           []Event       `yaml:"on"`
 	Schedules    []string      `yaml:"schedules"`
-	OverdueAfter time.Duration `yaml:"overdue_after"`
-	RepeatAfter  time.Duration `yaml:"repeat_after"`
+	OverdueAfter time.Duration `yaml:"overdue_after" config:"nonzero"`
+	RepeatAfter  time.Duration `yaml:"repeat_after" config:"nonzero"`
 	Lang         string        `yaml:"lang"`
 	ConsoleURL   string        `yaml:"console_url"`
 	Mention      []string      `yaml:"mention"`

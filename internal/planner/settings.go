@@ -13,7 +13,7 @@ type Settings struct {
 	Timezone    string        `yaml:"timezone"`
 	CronDialect string        `yaml:"cron_dialect"`
 	Calendar    string        `yaml:"calendar"`
-	KeepHistory time.Duration `yaml:"keep_history"`
+	KeepHistory time.Duration `yaml:"keep_history" config:"nonzero"`
 }
 
 // Validate checks the settings.

@@ -30,6 +30,12 @@ type Options struct {
 	UserZone *time.Location
 }
 
+// UserLockWait is how long users' own SQL waits for SQLite's write lock.
+const UserLockWait = 10 * time.Minute
+
+// ErrOffset is a zone that the SQLite driver cannot load.
+var ErrOffset = errors.New("SQLite has no zone for this offset; give a name such as America/St_Johns")
+
 // NewOwner makes a name for one life of one process.
 func NewOwner() string { return rand.Text() }
 
@@ -78,9 +84,13 @@ func openSQLite(location Location, options Options) (*sql.DB, error) {
 	busy := time.Second
 	query := url.Values{"_txlock": {"immediate"}, "_time_format": {"sqlite"}}
 	if options.UserZone != nil {
-		busy = 10 * time.Minute
+		zone, err := zoneName(options.UserZone)
+		if err != nil {
+			return nil, err
+		}
+		busy = UserLockWait
 		query.Set("_time_format", "datetime")
-		query.Set("_timezone", zoneName(options.UserZone))
+		query.Set("_timezone", zone)
 	}
 	query["_pragma"] = []string{
 		fmt.Sprintf("busy_timeout(%d)", busy.Milliseconds()),
@@ -127,11 +137,25 @@ func createPrivately(path string) error {
 }
 
 // zoneName names a zone for the SQLite driver, which loads it again. A bare offset such
-// as +08:00 goes by its tzdata name, whose sign is the other way round.
-func zoneName(zone *time.Location) string {
+// as +08:00 goes by its tzdata name, whose sign is the other way round, and one such
+// as +05:30 by a place that keeps it all year.
+func zoneName(zone *time.Location) (string, error) {
 	if _, err := time.LoadLocation(zone.String()); err == nil {
-		return zone.String()
+		return zone.String(), nil
 	}
+	offset := offsetOf(zone)
+	for _, name := range []string{
+		fmt.Sprintf("Etc/GMT%+d", -offset/3600),
+		"Pacific/Marquesas", "Asia/Tehran", "Asia/Kabul", "Asia/Kolkata", "Asia/Kathmandu", "Asia/Yangon", "Australia/Eucla", "Australia/Darwin",
+	} {
+		if named, err := time.LoadLocation(name); err == nil && offsetOf(named) == offset {
+			return name, nil
+		}
+	}
+	return "", ErrOffset
+}
+
+func offsetOf(zone *time.Location) int {
 	_, offset := time.Now().In(zone).Zone()
-	return fmt.Sprintf("Etc/GMT%+g", float64(-offset)/3600)
+	return offset
 }

@@ -49,6 +49,13 @@ func TestUsersCodeReadsAndWritesDatesInItsZone(t *testing.T) {
 	})
 }
 
+func TestSQLiteTakesAnOffsetThatIsNotWholeHours(t *testing.T) {
+	db := testbed.NewDatabase(t, testbed.SQLite).OpenWith(t, sqldb.Options{UserZone: time.FixedZone("+05:30", 5*3600+1800)})
+	if got := testbed.Value[string](t, db, "SELECT ?", time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)); got != "2027-01-01 05:30:00" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestACancelledStatementIsKilledOnTheServer(t *testing.T) {
 	testbed.EachServer(t, func(t *testing.T, database testbed.Database) {
 		db := database.Open(t)

@@ -49,8 +49,12 @@ func (w *Worker) reap(ctx context.Context) error {
 func (w *Worker) killConnections(ctx context.Context, node store.Node) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout/3)
 	defer cancel()
+	all := []*sql.DB{w.store.DB()}
+	if w.options.Databases != nil {
+		all = append(all, w.options.Databases()...)
+	}
 	var kills sync.WaitGroup
-	for _, db := range append([]*sql.DB{w.store.DB()}, w.options.Databases...) {
+	for _, db := range all {
 		kills.Go(func() {
 			if err := sqldb.KillOwner(ctx, db, node.Owner); err != nil {
 				w.log.Warn("a lost node's connections could not be killed", "node", node.ID, "error", err)

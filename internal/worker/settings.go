@@ -8,8 +8,8 @@ import (
 
 // Settings size a node and pace its failures. A zero field takes its default.
 type Settings struct {
-	Workers int           `yaml:"workers"`
-	Lease   time.Duration `yaml:"lease"`
+	Workers int           `yaml:"workers" config:"nonzero"`
+	Lease   time.Duration `yaml:"lease" config:"nonzero"`
 	// ShutdownGrace is a pointer because 0 is a choice: interrupt at once.
 	ShutdownGrace *time.Duration `yaml:"shutdown_grace"`
 }

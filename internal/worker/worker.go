@@ -39,8 +39,8 @@ type Options struct {
 	Version string
 	// JobDB is the main database as jobs get it. It defaults to the store's pool.
 	JobDB *sql.DB
-	// Databases are the others in which a lost node's connections are killed.
-	Databases []*sql.DB
+	// Databases, if set, lists the others in which a lost node's connections are killed.
+	Databases func() []*sql.DB
 	// Finished, if set, is told of each run as it ends. It must not block.
 	Finished func(Finished)
 	// Ended, if set, is called once endings have been recorded. It must not block.
