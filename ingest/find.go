@@ -58,7 +58,7 @@ type lateError struct {
 
 func (e *lateError) Error() string { return e.reason }
 
-// await looks until the source has files, or until its deadline. They are in name order.
+// await looks until the source has files, or until its deadline. The oldest is first.
 // An optional source with no file gets none, and no error.
 func (s *source) await(ctx context.Context) ([]remote.File, error) {
 	if s.byHand {
@@ -105,11 +105,12 @@ func (s *source) look(ctx context.Context) ([]remote.File, error) {
 	if files = s.withoutMarkers(files); len(files) == 0 {
 		return nil, &lateError{absent: true, reason: fmt.Sprintf("server %s has no file %s", s.Server, s.pattern)}
 	}
-	slices.SortFunc(files, func(a, b remote.File) int { return compareNames(a.Path, b.Path) })
-	if s.Pick == PickNewest {
-		files = files[len(files)-1:]
+	if sortFiles(files); s.Pick == PickNewest {
+		if files, err = pickNewest(files); err != nil {
+			return nil, err
+		}
 	}
-	newest := slices.MaxFunc(files, func(a, b remote.File) int { return a.ModTime.Compare(b.ModTime) })
+	newest := slices.MaxFunc(files, byTime)
 	if age := s.r.at.Sub(newest.ModTime); *s.MaxAge > 0 && age > *s.MaxAge {
 		return nil, &lateError{reason: fmt.Sprintf("the newest file, %s, is %s old, and max_age is %s", newest.Name(), age.Round(time.Second), *s.MaxAge)}
 	}

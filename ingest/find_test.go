@@ -3,12 +3,15 @@ package ingest_test
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"example.com/schedulerd/ingest"
+	"example.com/schedulerd/ingest/table"
 	"example.com/schedulerd/internal/testbed"
 	"example.com/schedulerd/registry"
 )
@@ -112,4 +115,39 @@ func TestMaxAgeFailsASourceThatHasGoneStale(t *testing.T) {
 	b.wantOutcome(ingest.Loaded)
 	_, err := b.try(t.Context(), ingest.Request{Date: today.AddDate(0, 0, 1)})
 	wantError(t, err, "1.csv, is 49h0m0s old, and max_age is 26h")
+}
+
+func TestNamesThatDoNotSortByTimeNeverPinAnOldFile(t *testing.T) {
+	b := onSQLite(t)
+	b.feed.Path, b.feed.Pick = "cells_*.csv", ingest.PickNewest
+	for _, day := range []string{"31012027", "01022027"} {
+		b.put("cells_"+day+".csv", "code,name", "a,"+day)
+		b.load()
+		b.wantCells("a|" + day)
+	}
+
+	b.feed.Path = "hw_*.csv"
+	b.put("hw_test.csv", "code,name", "a,stray")
+	b.load()
+	b.put("hw_20270202.csv", "code,name", "a,real")
+	b.wantFailure("hw_test.csv is last by name, but hw_20270202.csv was written later", "narrow the wildcard")
+	b.must(os.Remove(filepath.Join(b.dir, "hw_test.csv")))
+	b.load()
+	b.wantCells("a|real")
+
+	b.feed.Path, b.feed.Pick, b.feed.Mode = "up_*.csv", "", table.Upsert
+	b.put("up_31-Dec-2026.csv", "code,name", "a,older")
+	b.put("up_01-Jan-2027.csv", "code,name", "a,newer")
+	b.load()
+	b.wantCells("a|newer")
+}
+
+func TestAFileDatedInTheFutureDoesNotShutOutTheNext(t *testing.T) {
+	b := onSQLite(t)
+	b.feed.Settle = new(time.Millisecond)
+	b.putAt(time.Now().AddDate(5, 0, 0), "cells.csv", "code,name", "a,1")
+	b.load()
+	b.put("cells.csv", "code,name", "a,2")
+	b.load()
+	b.wantCells("a|2")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"example.com/schedulerd/ingest"
 	"example.com/schedulerd/internal/testbed"
@@ -51,6 +52,17 @@ func TestAFileOfNothingButBadRowsIsGivenUpOn(t *testing.T) {
 	b.wantFailure("reading stopped at line 100001, after 100000 bad rows", "the first was cells.csv line 2")
 	if kept, err := ingest.CountRejects(t.Context(), b.db, 1); err != nil || kept != 100_000 {
 		t.Errorf("%d were kept, %v", kept, err)
+	}
+}
+
+func TestOnlyTheStartOfAHugeBadRowIsKept(t *testing.T) {
+	b := onSQLite(t)
+	b.put("cells.csv", "code,name", "ab,"+strings.Repeat("东", 200_000))
+	b.wantFailure("line 2", "longer than 40 characters")
+	kept, err := ingest.Rejects(t.Context(), b.db, 1, 0, 1)
+	b.must(err)
+	if text := kept[0].Text; len(text) > 513<<10 || !utf8.ValidString(text) || !strings.HasSuffix(text, "(600003 bytes in all)") {
+		t.Errorf("kept %d bytes, ending in %q", len(text), text[len(text)-40:])
 	}
 }
 

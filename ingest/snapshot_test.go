@@ -2,6 +2,7 @@ package ingest_test
 
 import (
 	"cmp"
+	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"example.com/schedulerd/ingest"
 	"example.com/schedulerd/ingest/convert"
+	"example.com/schedulerd/internal/sqldb"
 )
 
 // cells is a header and n rows, each with the same name.
@@ -146,8 +148,14 @@ func TestATableWithNoPrimaryKeyIsMendedByItsKeyOrReplaced(t *testing.T) {
 		b.wantLoad(ingest.Counts{Read: 3, Updated: 1, Deleted: 1, Unchanged: 2})
 		b.wantRows("SELECT code, name FROM cell WHERE note = 'kept' ORDER BY name, HEX(code)", "A|0", "b|0", "a|1", "a|theirs")
 
+		if sqldb.DialectOf(b.db) == sqldb.MySQL { // where a row has no id, only replacing the scope removes a repeat
+			b.exec("INSERT INTO cell VALUES ('hw', 'b', '0', 'stray')")
+			b.wantFailure("which would lose its note")
+			b.exec("DELETE FROM cell WHERE note = 'stray'")
+		}
+		b.exec("ALTER TABLE cell DROP COLUMN note")
 		for _, stray := range []string{"'b'", "NULL"} {
-			b.exec("INSERT INTO cell VALUES ('hw', " + stray + ", '0', NULL)")
+			b.exec("INSERT INTO cell VALUES ('hw', " + stray + ", '0')")
 			b.load()
 			b.wantRows("SELECT code, name FROM cell ORDER BY name, HEX(code)", "A|0", "b|0", "a|1", "a|theirs")
 		}
@@ -267,5 +275,34 @@ func TestAColumnThatTheFileFillsDoesNotTickOnUpdate(t *testing.T) {
 		b.put("cells.csv", "code,at,name,seen", "a,2001-01-01,2,2002-02-02", "b,2001-01-01,1,2002-02-02")
 		b.load()
 		b.wantRows("SELECT DISTINCT YEAR(at), YEAR(seen), loaded_at IS NULL FROM cell", "2001|2002|0")
+	})
+}
+
+func TestALoadLocksNoRowOfAnotherScope(t *testing.T) {
+	onServers(t, func(b *bed) {
+		b.exec("INSERT INTO cell (id, vendor, code) VALUES (1, 'hw', 'a'), (2, 'zte', 'a')")
+		b.feed.Scope, b.feed.Stamp, b.feed.StampAll = map[string]string{"vendor": "hw"}, "loaded_at", new(true)
+		b.host.fence = func(*sql.Tx) error { // at REPEATABLE READ, the stamp's scan would hold this row
+			var id int
+			return b.db.QueryRowContext(b.Context(), "SELECT id FROM cell WHERE id = 2 FOR UPDATE NOWAIT").Scan(&id)
+		}
+		b.put("cells.csv", "code,name", "a,1")
+		b.wantLoad(ingest.Counts{Read: 1, Updated: 1})
+	})
+}
+
+func TestBulkLoadsOfSeveralTablesAtOnceKeepTheirOwnRows(t *testing.T) {
+	onServers(t, func(b *bed) {
+		b.feed.Sources = nil
+		for i := range 10 { // more than may hold a turn
+			name := fmt.Sprint("t", i)
+			b.exec("CREATE TABLE " + name + " LIKE cell")
+			b.put(name, cells(200, name)...)
+			b.feed.Sources = append(b.feed.Sources, ingest.Source{Name: name, Options: ingest.Options{Path: name, Table: name}})
+		}
+		b.load()
+		for _, s := range b.feed.Sources {
+			b.wantRows("SELECT name, COUNT(*) FROM "+s.Name+" GROUP BY name", s.Name+"|200")
+		}
 	})
 }

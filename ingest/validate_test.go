@@ -95,3 +95,22 @@ func TestNamesSortAsPeopleCount(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyDatesThatEndInTheirYearMislead(t *testing.T) {
+	for names, want := range map[string]bool{
+		"a31012027.csv a01022027.csv":               true,
+		"a_12-31-2026_0130 a_01-01-2027_0130":       true,
+		"a310120270130.gz a010220270130.gz":         true,
+		"a_Jan.31.2027 a_Feb.01.2027":               true,
+		"a31012027_1.csv a31012027_2.csv":           false,
+		"a20270131.csv a20270201.csv":               false,
+		"a_2027-03-10_2015 a_2027-03-11_2015":       false,
+		"2027/03/10/a_0310_2015 2027/03/11/a_0311_": false,
+		"a1801201234.csv a1802201234.csv":           false,
+		"a00002015.csv a00002016.csv":               false,
+	} {
+		if got := datesMislead(strings.Fields(names)...); got != want {
+			t.Errorf("%s: got %t", names, got)
+		}
+	}
+}

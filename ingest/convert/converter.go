@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"bytes"
 	"cmp"
 	"time"
 
@@ -156,8 +157,20 @@ func (c *converter) checkSheetCell(cell *records.Cell) Reason {
 				return LostDigits
 			}
 		}
+		if cell.Percent && c.format.kind == asPercent {
+			*cell = c.shownPercent(cell.Text)
+		}
 	}
 	return accepted
+}
+
+// shownPercent spells a sheet's 0.05 as its 5%. The cell itself is replaced by this, so
+// that a copy of the row with no number formats still reads the same.
+func (c *converter) shownPercent(stored []byte) records.Cell {
+	digits, negative := bytes.CutPrefix(stored, []byte("-"))
+	n, _ := c.readDigits(digits, '.', 2) // a Number is a plain decimal
+	n.negative = negative
+	return records.Cell{Text: append(bytes.Replace(n.append(nil, 0), []byte("."), []byte{cmp.Or(c.decimalMark, '.')}, 1), '%')}
 }
 
 // keep makes value the converter's buffer for next time, and returns it.

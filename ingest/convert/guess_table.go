@@ -137,6 +137,9 @@ func (g *Guessed) try(ctx context.Context, f *records.File) (err error) {
 		row, err := r.Next()
 		if errors.Is(err, io.EOF) {
 			break
+		} else if _, inFile := errors.AsType[*records.FileError](err); inFile {
+			g.notef("The load will fail as it stands: %s.", err)
+			break
 		} else if err != nil {
 			return err
 		}

@@ -2,8 +2,10 @@ package convert
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"io"
 
 	"example.com/schedulerd/ingest/records"
 )
@@ -32,6 +34,11 @@ type Reader struct {
 	// closed is set when the file's rows end in a delimiter. A row that has lost
 	// a field then still has enough, and must not pass for one that lacks the habit.
 	closed bool
+	// endsBlank is set once a row has had its last field blank. One with a delimiter too
+	// many may then be such a row, with a stray delimiter in a value.
+	endsBlank bool
+	// firstLine and lastLine are those of the rows given so far.
+	firstLine, lastLine int
 	// absent stands in for the cells that a short row lacks.
 	absent records.Cell
 	row    Row
@@ -85,6 +92,7 @@ func (p *Plan) newReader(source *records.Reader, sheet bool) (*Reader, error) {
 		if len(rec.Cells) == r.width+1 && rec.Cells[r.width].Blank() {
 			closed++
 		}
+		r.noteBlankEnd(rec)
 	}
 	r.closed = closed*2 > len(top)-r.above
 	return r, nil
@@ -131,9 +139,13 @@ func (r *Reader) Next() (*Row, error) {
 		r.records.Uncount()
 		rec, err = r.records.Next()
 	}
-	if err != nil {
+	if errors.Is(err, io.EOF) {
+		return nil, cmp.Or(r.checkTrailer(), r.checkMerges(), err)
+	} else if err != nil {
 		return nil, err
 	}
+	r.firstLine, r.lastLine = cmp.Or(r.firstLine, rec.Line), rec.Line
+	r.noteBlankEnd(rec)
 	row := &r.row
 	row.Record, row.Problems = rec, row.Problems[:0]
 	r.checkShape(row)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/goccy/go-yaml"
+	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/simplifiedchinese"
 
 	"example.com/schedulerd/ingest/records"
@@ -107,6 +108,7 @@ func TestMapsByHeaderName(t *testing.T) {
 			"Cell ID|+|名称|+|\n1|+|东湖|+|\n2|+|西湖\n",
 			"Cell ID,名称,,,\n1,东湖,,,\n2,西湖,\n",
 			"Cell ID,名称\n1,东湖\n\uFEFFCell ID,名称\n2,西湖\n",
+			"\uFEFF\"Cell ID\",名称\n1,东湖\n\uFEFF\"Cell ID\",名称\n2,西湖\n",
 			inGBK(t, "sep=;\r\nCell ID;名称\r\n1;东湖\r\n2;西湖\r\n"),
 		},
 		"": {"", "\n", "Cell ID,名称\n"},
@@ -158,7 +160,7 @@ func TestMapsByPosition(t *testing.T) {
 func TestALastRowOfTotalsIsNotTakenForData(t *testing.T) {
 	target := Target{Columns: stationTable().Columns[1:]}
 	const report = "name,lac\na,1\n合计：,1\n"
-	files{"!line 3: looks like a row of totals": {report}, "Total¦1 / a¦2": {"name,lac\nTotal,1\na,2\n"}}.hold(t, "{}", target)
+	files{"!line 3: looks like a row of totals": {report, "name,lac\na,1\n合\u3000计,1\n"}, "Total¦1 / a¦2": {"name,lac\nTotal,1\na,2\n"}}.hold(t, "{}", target)
 	files{"a¦1": {report}}.hold(t, "trailer: 1", target)
 	files{"a¦1 / 合计：¦1": {report}}.hold(t, "trailer: 0", target)
 	// Past the rows that were read ahead, looking for the end must not disturb the row.
@@ -251,4 +253,71 @@ func TestASourceOverridesItsFeedsSettings(t *testing.T) {
 	if want := "<nil> 0 1 [] map[a:unix b:percent] <nil> |"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
+}
+
+func TestAStrayDelimiterCannotHideBehindABlankLastField(t *testing.T) {
+	files{
+		"!line 3: has 4 fields, not 3": {"cell_id|name|alias\n1|a|\n2|b|c|\n"},
+		"!line 2: has 4 fields, not 3": {"cell_id|name|alias\n1|b|c|\n2|a|\n"},
+		"1¦a¦x / 2¦b¦c":                {"cell_id|name|alias\n1|a|x\n2|b|c|\n"},
+		"1¦a¦ / 2¦b¦c":                 {"cell_id|name|alias\n1|a||\n2|b|c|\n"},
+	}.hold(t, "{}", stationTable())
+}
+
+func TestTwoStrayQuotesDoNotJoinRows(t *testing.T) {
+	const dittos = "cell_id|name|lac\n1|\"|5\n2|b|6\n3|\"|7\n"
+	files{
+		`!line 2: name "\"" opens a quote`:  {dittos},
+		`!line 2: name "\"a" opens a quote`: {"cell_id,name,lac\r\n1,\"a,5\r\n2,12\",6\r\n"},
+		"1¦Main St, 5\nCork, Ireland¦6":     {"cell_id,name,lac\n1,\"Main St, 5\nCork, Ireland\",6\n"},
+	}.hold(t, "{}", stationTable())
+	files{"1¦|5\n2|b|6\n3|¦7": {dittos}}.hold(t, `quote: '"'`, stationTable())
+	files{`1¦"¦5 / 2¦b¦6 / 3¦"¦7`: {dittos}}.hold(t, "quote: none", stationTable())
+}
+
+func TestARowIsNotDroppedInPlaceOfAMissingTrailer(t *testing.T) {
+	const rows = "cell_id,name,lac\n1,a,5\n"
+	files{
+		"!line 3 reads as data, not as a trailer": {rows + "2,b,6\n"},
+		"1¦a¦5": {rows + "EOF\n", rows + "T,1,20260304\n", rows + ",sum,5\n", rows + "1,,\n"},
+	}.hold(t, "trailer: 1", stationTable())
+	files{"1¦a¦5": {rows + "9,b,6\n"}}.hold(t, "trailer: {count: '^9,'}", stationTable())
+}
+
+// workbookOf has rows from A1 on, and whatever dress does to them.
+func workbookOf(t *testing.T, dress func(book *excelize.File, sheet string) error, rows ...[]any) string {
+	t.Helper()
+	book := excelize.NewFile()
+	var err error
+	for i, row := range rows {
+		err = errors.Join(err, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row))
+	}
+	var packed strings.Builder
+	if err := errors.Join(err, dress(book, "Sheet1"), book.Write(&packed), book.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return packed.String()
+}
+
+func TestCellsMergedDownAColumnNeedASetting(t *testing.T) {
+	merged := func(first, last string) []string {
+		return []string{workbookOf(t, func(book *excelize.File, sheet string) error { return book.MergeCell(sheet, first, last) },
+			[]any{"Stations"}, nil, []any{"cell_id", "name", "lac"}, []any{1, "a", 5}, []any{2}, []any{3, nil, 7}, []any{4})}
+	}
+	const asStored = "1¦a¦5 / 2¦¦NULL / 3¦¦7 / 4¦¦NULL"
+	files{"!cells B4:B6 are merged": merged("B4", "B6"), asStored: append(merged("A1", "C2"), merged("B7", "C7")...)}.hold(t, "{}", stationTable())
+	files{asStored: merged("B4", "B6")}.hold(t, "merged_cells: blank", stationTable())
+	files{"1¦a¦5 / 2¦a¦NULL / 3¦a¦7 / 4¦¦NULL": merged("B4", "B6")}.hold(t, "merged_cells: fill", stationTable())
+	files{"1 / 2 / 3 / 4": merged("B4", "B6")}.hold(t, "columns: {cell_id: cell_id}", stationTable())
+}
+
+func TestAPercentageIsTheSameInAWorkbookAsInText(t *testing.T) {
+	both := []string{"share\n5%\n-12.5%\n", workbookOf(t, func(book *excelize.File, sheet string) error {
+		style, err := book.NewStyle(&excelize.Style{NumFmt: 10})
+		return errors.Join(err, book.SetColStyle(sheet, "A", style))
+	}, []any{"share"}, []any{0.05}, []any{-0.125})}
+	target := Target{Columns: []Column{{Name: "share", Type: Numeric}}}
+	files{"5 / -12.5": both}.hold(t, "formats: {share: percent}", target)
+	files{"5 / -12.5": both[1:]}.hold(t, "{formats: {share: percent}, decimal: ','}", target)
+	files{"0.05 / -0.125": both}.hold(t, "formats: {share: fraction}", target)
 }

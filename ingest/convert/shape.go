@@ -20,6 +20,9 @@ func isTotalsRow(rec *records.Record) bool {
 		return false
 	}
 	text = bytes.TrimSuffix(bytes.TrimSuffix(records.Trim(text), []byte(":")), []byte("："))
+	if bytes.HasSuffix(text, []byte("计")) { // reports spread its two characters apart
+		text = bytes.Join(bytes.Fields(text), nil)
+	}
 	return slices.ContainsFunc(totalsWords, func(word string) bool {
 		return len(text) == len(word) && bytes.EqualFold(text, []byte(word))
 	})
@@ -51,6 +54,10 @@ func (r *Reader) checkShape(row *Row) {
 	}
 }
 
+func (r *Reader) noteBlankEnd(rec *records.Record) {
+	r.endsBlank = r.endsBlank || len(rec.Cells) == r.width && len(rec.Cells[r.width-1].Text) == 0
+}
+
 func (r *Reader) countFields(rec *records.Record) (int, Reason) {
 	n := len(rec.Cells)
 	if r.closed && n == r.width && rec.Cells[n-1].Kind == records.Text && len(rec.Cells[n-1].Text) == 0 {
@@ -65,7 +72,7 @@ func (r *Reader) countFields(rec *records.Record) (int, Reason) {
 		return n, TooFewFields
 	case extent(rec.Cells) > r.width:
 		return n, TooManyFields
-	case r.sheet || n == r.width+1 || r.header != nil && n <= len(r.header.Cells):
+	case r.sheet || n == r.width+1 && (r.closed || !r.endsBlank) || r.header != nil && n <= len(r.header.Cells):
 		return n, accepted
 	}
 	return n, TooManyFields

@@ -36,11 +36,13 @@ type textEncoding struct {
 	mixed bool
 }
 
+const utf8Mark = "\xEF\xBB\xBF"
+
 // byteOrderMarks has UTF-32 first, since its little-endian mark starts with UTF-16's.
 var byteOrderMarks = []struct{ mark, name string }{
 	{"\xFF\xFE\x00\x00", utf32LEName},
 	{"\x00\x00\xFE\xFF", utf32BEName},
-	{"\xEF\xBB\xBF", utf8Name},
+	{utf8Mark, utf8Name},
 	{"\xFF\xFE", utf16LEName},
 	{"\xFE\xFF", utf16BEName},
 	{"\x84\x31\x95\x33", gb18030Name},

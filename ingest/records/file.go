@@ -127,7 +127,7 @@ func (f *File) openSplitter(ctx context.Context, delimiter string) (*splitter, e
 }
 
 func (f *File) newSplitter(w *window, delimiter string) *splitter {
-	return &splitter{window: w, delimiter: []byte(delimiter), quote: newFinder(f.format.quote())}
+	return &splitter{window: w, delimiter: []byte(delimiter), quote: newFinder(f.format.quote()), wary: f.format.Quote == ""}
 }
 
 // linesAbove is the number of lines before the first record.

@@ -25,6 +25,8 @@ type Format struct {
 	Trailer *Trailer `yaml:"trailer,omitempty"`
 	// Sheet names a workbook's sheet. The default is the first visible one.
 	Sheet string `yaml:"sheet,omitempty"`
+	// MergedCells is "fill" or "blank": what the later rows of a sheet's merged range hold.
+	MergedCells string `yaml:"merged_cells,omitempty"`
 	// Member is a pattern that picks one file from a zip archive.
 	Member string `yaml:"member,omitempty"`
 	// MaxUnpacked is the most that an archive or workbook may unpack to.
@@ -42,6 +44,7 @@ func (f Format) Over(defaults Format) Format {
 		SkipLines:   cmp.Or(f.SkipLines, defaults.SkipLines),
 		Trailer:     cmp.Or(f.Trailer, defaults.Trailer),
 		Sheet:       cmp.Or(f.Sheet, defaults.Sheet),
+		MergedCells: cmp.Or(f.MergedCells, defaults.MergedCells),
 		Member:      cmp.Or(f.Member, defaults.Member),
 		MaxUnpacked: cmp.Or(f.MaxUnpacked, defaults.MaxUnpacked),
 	}
@@ -68,6 +71,9 @@ func (f Format) Validate() error {
 	}
 	if f.skipLines() < 0 {
 		return errors.New("skip_lines: must not be negative")
+	}
+	if m := f.MergedCells; m != "" && m != fillMerged && m != blankMerged {
+		return fmt.Errorf("merged_cells: %q is not fill or blank", m)
 	}
 	if _, err := path.Match(f.Member, ""); err != nil {
 		return fmt.Errorf("member: %q: %w", f.Member, err)

@@ -1,6 +1,9 @@
 package records
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // outcome is how an attempt to read a record with quotes ended.
 type outcome uint8
@@ -23,7 +26,10 @@ func (s *splitter) nextQuoted(rec *Record) error {
 			return s.takeBrokenLine(rec, stop)
 		case result == complete:
 			firstEnd, _, _ := s.lineEnd(s.pos)
-			rec.Raw = s.text[s.pos:stop]
+			if rec.Raw = s.text[s.pos:stop]; firstEnd < stop && s.wary && s.swallowsRows(rec) {
+				rec.Cells = rec.Cells[:slices.IndexFunc(rec.Cells, func(c Cell) bool { return c.Kind == Quoted })]
+				return s.takeBrokenLine(rec, stop)
+			}
 			s.line++
 			if firstEnd < stop {
 				s.line += countLineEnds(rec.Raw)
@@ -112,6 +118,21 @@ func (s *splitter) unescape(text []byte, escapes bool) []byte {
 	}
 	s.unescaped = append(s.unescaped, text...)
 	return s.unescaped[start:len(s.unescaped):len(s.unescaped)]
+}
+
+// swallowsRows reports whether a record of several lines is likelier as many rows, of which
+// the first and the last have a stray quote, such as a ditto or an inch mark: each line
+// has all the fields by itself, and no comma is followed by a space as in prose.
+func (s *splitter) swallowsRows(rec *Record) bool {
+	if len(rec.Cells) < 3 || bytes.Count(rec.Raw, []byte{s.quote.target}) != 2 || string(s.delimiter) == "," && bytes.Contains(rec.Raw, []byte(", ")) {
+		return false
+	}
+	for line := range bytes.FieldsFuncSeq(rec.Raw, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if bytes.Count(line, s.delimiter) != len(rec.Cells)-1 {
+			return false
+		}
+	}
+	return true
 }
 
 // takeBrokenLine gives only the first line of a record whose quotes do not

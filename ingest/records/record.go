@@ -52,6 +52,8 @@ type Cell struct {
 	// Width is the number of digits to which a Number's format pads it with
 	// zeros: 6 for "000000". It is 0 for any other format.
 	Width uint8
+	// Percent is set for a Number that is shown as a percentage: 0.05 as 5%.
+	Percent bool
 }
 
 // Blank reports whether the cell holds nothing but white space.

@@ -12,6 +12,7 @@ type splitter struct {
 	input     *stream
 	delimiter []byte
 	quote     finder // its target is 0 when quotes are off
+	wary      bool   // no setting says that the file quotes its fields
 	line      int    // lines before pos
 	unescaped []byte
 	// reread counts the bytes scanned in vain for the end of a quoted field.
@@ -22,6 +23,9 @@ func (s *splitter) next(rec *Record) error {
 	end, next, err := s.peekLine()
 	if err != nil {
 		return err
+	}
+	if s.text[s.pos] == utf8Mark[0] && bytes.HasPrefix(s.text[s.pos:end], []byte(utf8Mark)) {
+		s.pos += len(utf8Mark) // files were joined here, and a quote may follow
 	}
 	rec.Line, rec.BadQuote = s.line+1, 0
 	if s.quote.target == 0 || s.quote.next(s.text, s.pos) >= end {

@@ -36,6 +36,16 @@ func (h *trailerHold) exchange(rec *Record) *Record {
 	return &h.ring[h.seen%len(h.ring)].Record
 }
 
+// UncheckedTrailer is the first line that was dropped as a trailer with no pattern to
+// vouch for it, or nil. It is known once Next has returned io.EOF.
+func (r *Reader) UncheckedTrailer() *Record {
+	h := r.trailer
+	if h == nil || h.settings.Count != "" {
+		return nil
+	}
+	return &h.ring[(h.seen+1)%len(h.ring)].Record
+}
+
 // check holds the trailer, at the end of the file, against the rows read.
 func (h *trailerHold) check(rows int) error {
 	n := h.settings.lines()

@@ -22,6 +22,10 @@ type sheetParser struct {
 	xml         *xmlScanner
 	maxExpanded int64
 
+	filler        *mergeFiller // nil unless merged cells are filled
+	merges        []Merge
+	mergesSettled bool // a setting says how to read them
+
 	line     int    // of the last row read
 	lastUsed int    // the last row that held a value
 	cells    []Cell // of the current row
@@ -36,7 +40,12 @@ func (f *File) newSheetParser(ctx context.Context) (*sheetParser, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &sheetParser{book: book, maxExpanded: f.maxUnpacked}
+	s := &sheetParser{book: book, maxExpanded: f.maxUnpacked, mergesSettled: f.format.MergedCells != ""}
+	if f.format.MergedCells == fillMerged {
+		if s.filler, err = newMergeFiller(ctx, book.sheet); err != nil {
+			return nil, err
+		}
+	}
 	if s.formats, err = readCellFormats(ctx, book.styles); err != nil {
 		return nil, err
 	}
@@ -72,7 +81,7 @@ func (s *sheetParser) fill(batch *sheetBatch) {
 
 // finish reads to the very end of the part, since only there does its checksum show damage.
 func (s *sheetParser) finish() error {
-	s.xml.skip()
+	s.merges = s.xml.readMerges()
 	if err := s.xml.end(); err != nil {
 		return err
 	}

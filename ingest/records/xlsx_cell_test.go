@@ -81,8 +81,9 @@ func TestNumberFormatsTellDatesFromNumbers(t *testing.T) {
 		{shows: asDuration}:          {`[h]:mm`, `[Red][MM]:SS`},
 		{shows: asClock, fine: true}: {`mm:ss.0`},
 		{width: 6}:                   {`000000`, `000\-000`, `000000_ ;@`},
+		{percent: true}:              {`00%`, `#,##0.0%;[Red]-0.0%`},
 		{}: {
-			`General`, `G/通用格式`, `0`, `0.00`, `00.0`, `00%`, `0.00E+00`, `@`, ``, `0" days"`, `0\h`, `[Red]0.0;[Magenta]-0.0`,
+			`General`, `G/通用格式`, `0`, `0.00`, `00.0`, `0"%"`, `0.00E+00`, `@`, ``, `0" days"`, `0\h`, `[Red]0.0;[Magenta]-0.0`,
 			`[$USD] #,##0`, `_ * #,##0_ ;_ * "-"_ `, `#,##0.00 SEK`, `General" m"`,
 		},
 	} {

@@ -12,9 +12,10 @@ import (
 // cellFormat is what a number format says about a value's meaning. A date is stored as a plain
 // number, and only its format tells the two apart.
 type cellFormat struct {
-	shows shownAs
-	width uint8 // see Cell.Width
-	fine  bool  // shows fractions of a second
+	shows   shownAs
+	width   uint8 // see Cell.Width
+	fine    bool  // shows fractions of a second
+	percent bool
 }
 
 type shownAs uint8
@@ -48,7 +49,7 @@ func readCellFormats(ctx context.Context, file *zip.File) ([]cellFormat, error) 
 	for i, id := range ids {
 		var defined bool
 		if formats[i], defined = custom[id]; !defined {
-			formats[i] = cellFormat{shows: builtInFormat(id), fine: id == 47}
+			formats[i] = cellFormat{shows: builtInFormat(id), fine: id == 47, percent: id == 9 || id == 10}
 		}
 	}
 	return formats, err
@@ -104,6 +105,8 @@ func customFormat(code string) cellFormat {
 	}
 	code = formatRemarks.ReplaceAllString(code, "")
 	switch {
+	case strings.Contains(code, "%"):
+		return cellFormat{percent: true}
 	case strings.ContainsAny(code, "#?"):
 		return cellFormat{}
 	case strings.ContainsAny(code, "yd"), strings.Contains(code, "aaa"):

@@ -36,7 +36,9 @@ func (s *sheetParser) readRow() {
 		}
 	}
 	if len(cells) > 0 {
-		s.lastUsed = s.line
+		if s.lastUsed = s.line; s.filler != nil {
+			cells = s.fillMerges(cells)
+		}
 	}
 	s.cells = cells
 
@@ -126,7 +128,7 @@ func (s *sheetParser) readCell(raw rawCell) Cell {
 	cell.Text = s.text[start:len(s.text):len(s.text)]
 	switch {
 	case cell.Kind == Number:
-		cell.Width = raw.format.width
+		cell.Width, cell.Percent = raw.format.width, raw.format.percent
 	case (cell.Kind == Text || cell.Kind == Error) && !utf8.Valid(cell.Text):
 		cell = Cell{Kind: Undecodable, Text: bytes.ToValidUTF8(cell.Text, []byte("\uFFFD"))}
 	}

@@ -89,11 +89,19 @@ func TestWorkbooksPastALimitAreRefused(t *testing.T) {
 		"columns":      bookWithRows(`<row><c r="XFE1"><v>1</v></c></row>`),
 		"one cell":     bookWithRows(`<row><c t="str"><v>` + strings.Repeat(megabyte, 17) + `</v></c></row>`),
 		"one row":      bookWithRows("<row>"+strings.Repeat(`<c t="s"><v>0</v></c>`, 17)+"</row>").with(testStringsPart, "<sst><si><t>"+megabyte+"</t></si></sst>"),
+		"merges":       bookWithRows("").with(testSheetPart, "<s><sheetData/><mergeCells>"+strings.Repeat(`<mergeCell ref="A1:A2"/>`, maxPartEntries+1)+"</mergeCells></s>"),
 		"cell formats": bookWithRows("").with("xl/styles.xml", "<s><cellXfs>"+strings.Repeat("<xf/>", maxPartEntries+1)+"</cellXfs></s>"),
 	} {
 		if _, err := bookText(t, book.pack(t), Format{}); !errors.Is(err, ErrLimit) {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestAHugeIndexOrListOfStylesIsRefusedUnread(t *testing.T) {
+	huge := &zip.File{FileHeader: zip.FileHeader{Name: "xl/styles.xml", UncompressedSize64: 128<<20 + 1}}
+	if _, err := readCellFormats(t.Context(), huge); !errors.Is(err, ErrLimit) {
+		t.Errorf("got %v", err)
 	}
 }
 

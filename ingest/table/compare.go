@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -171,6 +173,11 @@ func (d *Difference) planReplacement(ctx context.Context) error {
 	if d.spared > 0 || len(l.spared) > 0 {
 		return errors.New("the table has no primary key and holds a repeated or NULL key, so the scope must be replaced, " +
 			"which would delete the rows that were rejected; add a primary key, or mend the bad rows")
+	}
+	unmapped := slices.DeleteFunc(slices.Clone(l.columns), func(c *column) bool { return c.generated || slices.Contains(l.written(), c) })
+	if l.index.keyed && len(unmapped) > 0 {
+		return fmt.Errorf("the table has no primary key and holds a repeated or NULL key, so the scope must be replaced, "+
+			"which would lose its %s; add a primary key, or delete those rows", strings.Join(names(unmapped), ", "))
 	}
 	referrers, err := l.referrers(ctx, d.turn.Conn)
 	if err == nil && len(referrers) > 0 {
