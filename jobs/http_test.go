@@ -56,6 +56,8 @@ func TestRequestFailsUnlessTheReplyIsTheExpectedOne(t *testing.T) {
 		case "/cut":
 			w.Header().Set("Content-Length", "100")
 			fmt.Fprint(w, "half")
+		case "/long":
+			fmt.Fprint(w, strings.Repeat(" ", 1<<20-1), "ok")
 		case "/silent":
 			<-r.Context().Done()
 		default:
@@ -68,6 +70,7 @@ func TestRequestFailsUnlessTheReplyIsTheExpectedOne(t *testing.T) {
 		"reading the reply":                      {URL: address + "/cut"},
 		"no whole reply within 50ms":             {URL: address + "/silent", Timeout: 50 * time.Millisecond},
 		`but the reply lacks "ok": {"code":500}`: {URL: address, ExpectBody: "ok"},
+		`but the reply lacks "ok": o`:            {URL: address + "/long", ExpectBody: "ok"},
 		"200 OK":                                 {URL: address, ExpectStatus: []int{204}},
 	} {
 		wantFailure(t, runRequest(t, request).Err, want)

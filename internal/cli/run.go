@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/schedulerd/internal/ops"
+	"example.com/schedulerd/internal/planner"
 	"example.com/schedulerd/internal/store"
 )
 
@@ -20,7 +21,8 @@ func runCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "run SCHEDULE", Short: "Queue a run now, or a backfill", Args: cobra.ExactArgs(1),
 		Long: "Queue a run of a schedule, paused or not, and print its id. A serving node runs it.\n" +
-			"A time with no offset is in the schedule's zone, and a bare date in --to includes that whole day.",
+			"A time with no offset is in the schedule's zone. A bare date in --to includes that whole day;\n" +
+			"in --at it is the day's fire if there is just one, and otherwise midnight.",
 		Example: "  schedulerd run nightly --wait\n  schedulerd run nightly --from 2027-01-01 --to 2027-01-07",
 		RunE: a.operate(func(ctx context.Context, o operator, args []string) error {
 			request, err := o.runRequest(ctx, args[0], at, from, to)
@@ -55,10 +57,35 @@ func (o operator) runRequest(ctx context.Context, name, at, from, to string) (r 
 		return r, err
 	}
 	var errs [3]error
-	r.At, _, errs[0] = parseTime("at", at, zone)
+	var endOfAt time.Time
+	r.At, endOfAt, errs[0] = parseTime("at", at, zone)
 	r.From, _, errs[1] = parseTime("from", from, zone)
 	_, r.To, errs[2] = parseTime("to", to, zone)
-	return r, cmp.Or(errs[:]...)
+	if err = cmp.Or(errs[:]...); err == nil && endOfAt.After(r.At) {
+		r.At, err = o.fireOfDay(ctx, name, r.At, endOfAt)
+	}
+	return r, err
+}
+
+// fireOfDay is the schedule's one fire on a day, so that a run for the date stands for that
+// fire in run_after and in alerts. With no fire, or several, it is the start of the day.
+func (o operator) fireOfDay(ctx context.Context, name string, start, end time.Time) (time.Time, error) {
+	d := o.daemon
+	row, err := d.Store.Schedule(ctx, name)
+	if err != nil {
+		return start, err
+	}
+	checker, err := planner.NewChecker(ctx, d.Store, d.Jobs, d.Config.Planning)
+	if err != nil {
+		return start, err
+	}
+	if plan, err := checker.Plan(row); err == nil { // queueing reports an invalid row
+		fire := plan.Next(start.Add(-time.Nanosecond))
+		if next := plan.Next(fire); !fire.IsZero() && !fire.After(end) && (next.IsZero() || next.After(end)) {
+			return fire, nil
+		}
+	}
+	return start, nil
 }
 
 func (o operator) printQueued(ids []int64) error {

@@ -17,10 +17,10 @@ const (
 	upkeepInterval  = time.Hour
 	keepUnsent      = 3 * 24 * time.Hour
 
-	turnLease     = time.Minute // well over sendTimeout
-	settleTimeout = 30 * time.Second
-	firstRetry    = 5 * time.Second
-	lastRetry     = 5 * time.Minute
+	turnLease    = time.Minute      // well over sendTimeout
+	queueTimeout = 30 * time.Second // keeps a stalled connection from stalling a loop
+	firstRetry   = 5 * time.Second
+	lastRetry    = 5 * time.Minute
 
 	// chatPause stays under the 20 messages a minute that DingTalk and WeCom allow a robot.
 	chatPause = 5 * time.Second
@@ -87,6 +87,8 @@ func (o *Options) start(ctx context.Context, loops *sync.WaitGroup) {
 		if s, after := t.Subscription(), cmp.Or(t.OverdueAfter, defaultOverdueAfter); slices.Contains(s.On, Overdue) {
 			loops.Go(func() {
 				o.repeat(ctx, min(overdueInterval, max(after, pollInterval)), func(ctx context.Context) error {
+					ctx, cancel := context.WithTimeout(ctx, queueTimeout)
+					defer cancel()
 					return o.Queue.NoticeOverdue(ctx, s, after)
 				})
 			})
@@ -120,6 +122,8 @@ func (o *Options) subscribe(ctx context.Context) error {
 }
 
 func (o *Options) upkeep(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, queueTimeout)
+	defer cancel()
 	if err := o.subscribe(ctx); err != nil {
 		return err
 	}
@@ -133,7 +137,9 @@ func (o *Options) upkeep(ctx context.Context) error {
 // drain takes turns at t for as long as there is one to take.
 func (o *Options) drain(ctx context.Context, t Target) error {
 	for {
-		batch, err := o.Queue.ClaimNotices(ctx, t.Label(), turnLease)
+		claiming, cancel := context.WithTimeout(ctx, queueTimeout)
+		batch, err := o.Queue.ClaimNotices(claiming, t.Label(), turnLease)
+		cancel()
 		if batch == nil || err != nil {
 			return err
 		}
@@ -146,7 +152,7 @@ func (o *Options) drain(ctx context.Context, t Target) error {
 // settle outlives a shutdown, so that a message which went out is not sent again.
 func (o *Options) settle(ctx context.Context, t Target, batch *Batch, failure error) error {
 	stopping := ctx.Err() != nil
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), settleTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queueTimeout)
 	defer cancel()
 	if _, partial := errors.AsType[partialError](failure); partial {
 		o.Log.Warn("a notice did not reach everyone", "target", t.Label(), "error", failure)

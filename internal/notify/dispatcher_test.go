@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"example.com/schedulerd/internal/notify"
@@ -102,4 +103,40 @@ func TestAMendedAddressGetsWhatTheBrokenOneMissed(t *testing.T) {
 	var heard atomic.Int64
 	node.Reload(notify.Targets{{Kind: notify.Webhook, URL: counting(t, &heard)}}, time.UTC)
 	testbed.Eventually(t, "the delivery", func() bool { return heard.Load() == 1 })
+}
+
+// stalledQueue is a database whose connections have stopped answering. It counts the calls that give up.
+type stalledQueue struct {
+	notify.Queue
+	subscribes, claims, looks atomic.Int32
+}
+
+func stall(ctx context.Context, calls *atomic.Int32) error {
+	<-ctx.Done()
+	calls.Add(1)
+	return ctx.Err()
+}
+
+func (q *stalledQueue) Subscribe(ctx context.Context, _ []notify.Subscription) error {
+	return stall(ctx, &q.subscribes)
+}
+
+func (q *stalledQueue) ClaimNotices(ctx context.Context, _ string, _ time.Duration) (*notify.Batch, error) {
+	return nil, stall(ctx, &q.claims)
+}
+
+func (q *stalledQueue) NoticeOverdue(ctx context.Context, _ notify.Subscription, _ time.Duration) error {
+	return stall(ctx, &q.looks)
+}
+
+func TestAStalledConnectionStallsNoLoop(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		queue := &stalledQueue{}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		err := notify.New(notify.Options{Queue: queue, Targets: notify.Targets{{Kind: notify.Webhook}}, Log: slog.New(slog.DiscardHandler)}).Run(ctx)
+		if fewest := min(queue.subscribes.Load(), queue.claims.Load(), queue.looks.Load()); err != nil || fewest < 2 {
+			t.Errorf("a loop made %d tries in a minute: %v", fewest, err)
+		}
+	})
 }

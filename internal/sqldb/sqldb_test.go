@@ -173,10 +173,11 @@ func TestACommitOnAStalledNetworkEndsWithItsContext(t *testing.T) {
 	t.Parallel()
 	database := testbed.NewDatabase(t, testbed.MariaDB)
 	proxy := testbed.NewProxy(t, database.Addr)
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
+	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	err := sqldb.Transact(ctx, database.Via(proxy.Addr).Open(t), func(*sql.Tx) error {
 		proxy.Stall(true)
+		time.AfterFunc(300*time.Millisecond, cancel)
 		return nil
 	})
 	if err == nil || ctx.Err() == nil {

@@ -58,7 +58,7 @@ func problemsTold(ctx context.Context, q sqldb.Querier, target string) (toldTime
 func (s *Store) lateRuns(ctx context.Context, cutoff time.Time, told toldTimes) ([]notify.Notice, error) {
 	late, err := sqldb.Collect(ctx, s.db, s.scanOverdue, overdueColumns+s.using("job_instance_queue")+`
 		JOIN schedule s ON s.name = i.schedule_name LEFT JOIN schedule_status t ON t.schedule_name = i.schedule_name
-		WHERE i.state IN ('queued', 'running') AND i.scheduled_at <= ? AND `+causedByTheClock+` AND s.enabled = 1
+		WHERE i.state IN ('queued', 'running') AND i.scheduled_at <= ? AND `+causedByTheClock+` AND s.enabled <> 0
 			AND (t.last_success_at IS NULL OR t.last_success_at < i.scheduled_at)
 		ORDER BY i.schedule_name, i.scheduled_at`, sqldb.At(cutoff))
 	if err != nil {
@@ -102,7 +102,7 @@ func (s *Store) unwellSchedules(ctx context.Context, cutoff time.Time) ([]unwell
 		}
 		return u, err
 	}, `SELECT t.schedule_name, t.last_finished_at, t.last_success_at FROM schedule_status t JOIN schedule s ON s.name = t.schedule_name
-		WHERE t.last_result <> 'completed' AND (t.last_success_at IS NULL OR t.last_success_at < ?) AND s.enabled = 1`, sqldb.At(cutoff))
+		WHERE t.last_result <> 'completed' AND (t.last_success_at IS NULL OR t.last_success_at < ?) AND s.enabled <> 0`, sqldb.At(cutoff))
 }
 
 func (s *Store) scanOverdue(row sqldb.Row) (notify.Notice, error) {

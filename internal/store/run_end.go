@@ -13,6 +13,8 @@ const (
 	maxRepeats = 3
 	// maxRetryDelay is where the doubling of a retry's delay stops.
 	maxRetryDelay = time.Hour
+	// present is how old a run's time may be for it to count as a run for now, with no need to look.
+	present = time.Minute
 )
 
 // An Ended is a run that has just ended, for what must commit with that.
@@ -67,7 +69,7 @@ func (s *Store) end(ctx context.Context, tx *sql.Tx, endings []ending) error {
 			Attempt: run.Attempt, Node: run.Node, Result: status.Result, Message: Clip(status.Message, maxMessage),
 			FinishedAt: status.FinishedAt, Cancelled: run.cancelled, Last: !again,
 		}
-		if status.Result == Completed && !run.planned && run.Schedule != "" {
+		if status.Result == Completed && !run.planned && run.Schedule != "" && status.FinishedAt.Sub(run.ScheduledAt) > present {
 			var err error
 			if ended[i].Behind, err = s.owesLaterFire(ctx, tx, run); err != nil {
 				return err

@@ -61,6 +61,23 @@ func TestAJobThatMisbehavesEndsOnlyItsOwnRun(t *testing.T) {
 	})
 }
 
+func TestAMessageAndASummaryAreKeptUpToTheirLimits(t *testing.T) {
+	eachCluster(t, testbed.EachDatabase, func(_ *testing.T, c *cluster) {
+		c.start(job("say", func(_ context.Context, run *registry.Run) error {
+			over := len(run.Schedule) - 1
+			run.SetMessage(strings.Repeat("m", 16_000+over))
+			return run.SetSummary(strings.Repeat("'", 4<<20-2+over)) // each is two bytes on the way to MySQL
+		}))
+		for _, name := range []string{"a", "bb"} {
+			c.add(name, "say", "")
+			c.runNow(name)
+		}
+		c.await("SELECT result FROM job_instance", "completed", "completed")
+		c.expect("SELECT SUBSTR(message, 16000), LENGTH(summary), summary LIKE '%the limit is 4194304%' FROM job_instance ORDER BY id",
+			"m|4194304|0", "m…|69|1")
+	})
+}
+
 func TestAJobThatIgnoresItsContextLosesItsWorkerAndKeepsItsLane(t *testing.T) {
 	eachCluster(t, testbed.EachDatabase, func(t *testing.T, c *cluster) {
 		release, late := make(gate), make(chan error, 2)
