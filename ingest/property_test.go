@@ -72,6 +72,34 @@ func TestAfterASnapshotTheScopeEqualsTheFileAndAForcedLoadWritesNothing(t *testi
 	})
 }
 
+func TestMariaDBWithNoLocalInfileTakesEveryTypeAndNamesARefusedRow(t *testing.T) {
+	t.Parallel()
+	testbed.NewDatabase(t, testbed.MariaDB) // to skip without it
+	server, err := testbed.StartDatabase(t.Context(), testbed.MariaDB, append(testbed.QuickFlags(), "--local-infile=0")...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Close)
+	database, err := server.NewDatabase(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := newBed(t, database)
+	lines := []string{"code,lac"}
+	for i := range 3500 {
+		lines = append(lines, fmt.Sprintf("c%d,%d", i, i%2400))
+	}
+	b.exec("CREATE UNIQUE INDEX lac ON cell (lac)")
+	b.put("cells.csv", lines...)
+	b.wantFailure("cells.csv line 2402: table cell refuses the row")
+	b.wantRows("SELECT COUNT(*) FROM cell", "0")
+
+	m := newModel(b, 0)
+	m.change(0, 2100)
+	m.check()
+	b.wantRows("SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'com_stmt_prepare'", "2")
+}
+
 func newModel(b *bed, seed int) *model {
 	m := &model{bed: b, r: rand.New(rand.NewPCG(uint64(seed), 0))} //nolint:gosec // a repeatable test
 	columns := "vendor VARCHAR(9) NOT NULL"

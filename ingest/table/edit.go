@@ -27,7 +27,8 @@ type editor struct {
 	tx  *sql.Tx
 	sql []byte
 	// noBulk is set once LOAD DATA has failed to do what INSERT would.
-	noBulk bool
+	noBulk   bool
+	prepared *sql.Stmt // of insertPrepared
 }
 
 // A refuser hears of a change that the database refused. If it returns nil, the rest go on.
@@ -50,13 +51,10 @@ func (e *editor) apply(ctx context.Context, build statement, changes []change, r
 	for text := e.write(build, running); len(running) > 0; {
 		var affected int64
 		var err error
-		var executing sync.WaitGroup
-		sent := text
-		executing.Go(func() { affected, err = e.exec(ctx, sent) })
 		var next []change
 		next, rest = cut(rest)
-		text = e.write(build, next)
-		executing.Wait()
+		sent := text
+		overlap(func() { affected, err = e.exec(ctx, sent) }, func() { text = e.write(build, next) })
 		if err == nil {
 			err = checkAffected(affected, running)
 		} else {
@@ -68,6 +66,14 @@ func (e *editor) apply(ctx context.Context, build statement, changes []change, r
 		running = next
 	}
 	return nil
+}
+
+// overlap calls both functions at once, and waits for both.
+func overlap(wait, work func()) {
+	var waiting sync.WaitGroup
+	defer waiting.Wait()
+	waiting.Go(wait)
+	work()
 }
 
 func (e *editor) write(build statement, changes []change) string {
@@ -143,5 +149,9 @@ func (e *editor) insert(ctx context.Context, changes []change, refuse refuser) e
 		}
 		e.noBulk = true
 	}
-	return e.apply(ctx, e.insertStatement, changes, refuse)
+	rest, err := e.insertPrepared(ctx, changes)
+	if err != nil {
+		return err
+	}
+	return e.apply(ctx, e.insertStatement, rest, refuse)
 }

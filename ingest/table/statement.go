@@ -13,10 +13,14 @@ import (
 // A statement appends the SQL for some changes.
 type statement func(sql []byte, changes []change) []byte
 
+func (l *layout) insertInto() string {
+	return l.dialect.Pick("INSERT INTO ", "INSERT OR ABORT INTO ") + l.quoted() +
+		" (" + commas(l.written(), func(_ int, c *column) string { return c.quoted }) + ") VALUES "
+}
+
 func (l *layout) insertStatement(sql []byte, changes []change) []byte {
 	columns := l.written()
-	sql = append(sql, l.dialect.Pick("INSERT INTO ", "INSERT OR ABORT INTO ")+l.quoted()+
-		" ("+commas(columns, func(_ int, c *column) string { return c.quoted })+") VALUES "...)
+	sql = append(sql, l.insertInto()...)
 	var values [][]byte
 	for _, change := range changes {
 		sql = append(sql, '(')
