@@ -3,6 +3,7 @@ package schedulerd
 
 import (
 	"os"
+	"runtime"
 
 	"example.com/schedulerd/internal/cli"
 	"example.com/schedulerd/registry"
@@ -10,5 +11,10 @@ import (
 
 // Main runs the command line with the built-in jobs and extra, and exits.
 func Main(extra ...registry.Definition) {
-	os.Exit(cli.Run(os.Args[1:], extra))
+	// Rows stream through a small heap, which would be collected hundreds of times a second.
+	// The ballast is never touched, so it takes no memory itself.
+	ballast := make([]byte, 12<<20)
+	code := cli.Run(os.Args[1:], extra)
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
 }

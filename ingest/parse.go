@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/schedulerd/ingest/convert"
 	"example.com/schedulerd/ingest/table"
 )
 
@@ -85,47 +85,38 @@ func (p *parser) readPart(ctx context.Context, i int) error {
 		return err
 	}
 	defer part.rewind()
-	var arranged *arrangement
-	for {
-		row, err := part.reader.Next()
-		if errors.Is(err, io.EOF) {
-			part.counts.Rounded = part.reader.Rounded()
-			return nil
-		}
-		if err == nil && arranged == nil {
-			arranged, err = part.arrange(p.columns)
-		}
-		if err == nil {
-			err = p.take(ctx, i, row, arranged.of(row))
-		}
-		if err != nil {
-			return part.fault(fmt.Errorf("%w; nothing was loaded", err))
-		}
-		if part.counts.Read%8192 == 1 {
-			done := ratio(part.reader.Progress())
-			part.progress(reading.share(i, len(p.parts)), done, "reading")
-			p.expected.Store(int64(float64(p.read) / max(stretch{0, 1}.share(i, len(p.parts)).at(done), 1e-3)))
+	var reportAt int64
+	for c := range part.chunks(ctx, p.columns) {
+		switch err := p.take(ctx, i, c); {
+		case errors.Is(c.err, io.EOF) && err == nil:
+		case err != nil || c.err != nil:
+			return part.fault(fmt.Errorf("%w; nothing was loaded", cmp.Or(err, c.err)))
+		case p.read >= reportAt:
+			reportAt = p.read + 8192
+			part.progress(reading.share(i, len(p.parts)), c.done, "reading")
+			p.expected.Store(int64(float64(p.read) / max(stretch{0, 1}.share(i, len(p.parts)).at(c.done), 1e-3)))
 		}
 	}
+	part.counts.Rounded = part.reader.Rounded()
+	return nil
 }
 
-func (p *parser) take(ctx context.Context, i int, row *convert.Row, values [][]byte) error {
+func (p *parser) take(ctx context.Context, i int, c *chunk) error {
 	part := p.parts[i]
-	part.counts.Read++
-	p.read++
-	switch {
-	case row.Unreliable:
-		p.load.Spare(nil)
-	case len(row.Problems) > 0:
-		p.load.Spare(values)
-	default:
-		earlier, err := p.load.Add(table.Origin{File: i, Line: row.Line}, values)
-		if earlier == nil || err != nil {
-			return err
-		}
-		return p.reject(ctx, part, row, p.repeatedKey(i, *earlier, values))
+	rows := int64(c.rows.Len())
+	if c.bad != nil {
+		rows++
 	}
-	return p.reject(ctx, part, row, row.Reason("en"))
+	part.counts.Read += rows
+	p.read += rows
+	err := p.load.Add(i, &c.rows, func(r table.Repeat) error {
+		return p.reject(ctx, part, badRow{line: r.Line, text: c.textOf(r.Index), reason: p.repeatedKey(i, r.Earlier, r.Values)})
+	})
+	if err != nil || c.bad == nil {
+		return err
+	}
+	p.load.Spare(c.bad.values)
+	return p.reject(ctx, part, *c.bad)
 }
 
 func (p *parser) repeatedKey(i int, earlier table.Origin, values [][]byte) string {
@@ -140,12 +131,12 @@ func (p *parser) repeatedKey(i int, earlier table.Origin, values [][]byte) strin
 	return reason
 }
 
-func (p *parser) reject(ctx context.Context, part *part, row *convert.Row, reason string) error {
+func (p *parser) reject(ctx context.Context, part *part, row badRow) error {
 	part.counts.Rejected++
 	if p.rejected++; p.rejected == 1 {
-		p.firstReject = fmt.Sprintf("%s line %d: %s", part.file.Name(), row.Line, reason)
+		p.firstReject = fmt.Sprintf("%s line %d: %s", part.file.Name(), row.line, row.reason)
 	}
-	if err := p.rejects.add(ctx, part, row, reason); err != nil {
+	if err := p.rejects.add(ctx, part, row); err != nil {
 		return err
 	}
 	limit := part.source.MaxBadRows
@@ -154,7 +145,7 @@ func (p *parser) reject(ctx context.Context, part *part, row *convert.Row, reaso
 	}
 	// A percentage is of all the rows, so it is held against twice as many as there seem to be.
 	if p.rejected >= mostExcessRejects && !limit.allows(p.rejected-mostExcessRejects+1, 2*max(p.read, p.expected.Load())) {
-		return fmt.Errorf("reading stopped at line %d, after %s, and max_bad_rows is %s; the first was %s", row.Line, plural(p.rejected, "bad row"), limit, p.firstReject)
+		return fmt.Errorf("reading stopped at line %d, after %s, and max_bad_rows is %s; the first was %s", row.line, plural(p.rejected, "bad row"), limit, p.firstReject)
 	}
 	return nil
 }

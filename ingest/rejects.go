@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"example.com/schedulerd/ingest/convert"
 	"example.com/schedulerd/ingest/table"
 	"example.com/schedulerd/internal/sheet"
 	"example.com/schedulerd/internal/sqldb"
@@ -30,20 +29,20 @@ type rejectKeeper struct {
 	bytes int
 }
 
-func (k *rejectKeeper) add(ctx context.Context, p *part, row *convert.Row, reason string) error {
-	if row.Line <= p.source.rejectsKept[p.hash+p.path()] {
+func (k *rejectKeeper) add(ctx context.Context, p *part, row badRow) error {
+	if row.line <= p.source.rejectsKept[p.hash+p.path()] {
 		return nil
 	}
-	p.source.rejectsKept[p.hash+p.path()] = row.Line
-	text := clip(row.String())
+	p.source.rejectsKept[p.hash+p.path()] = row.line
+	text := clip(row.text)
 	var values [][]byte
 	for _, value := range []string{
-		strconv.FormatInt(k.run.ID, 10), k.req.Feed, p.source.Name, p.path(), strconv.Itoa(row.Line), text, clip(reason),
+		strconv.FormatInt(k.run.ID, 10), k.req.Feed, p.source.Name, p.path(), strconv.Itoa(row.line), text, clip(row.reason),
 		time.Now().UTC().Format("2006-01-02 15:04:05.000"),
 	} {
 		values = append(values, []byte(value))
 	}
-	k.batch.Add(row.Line, values)
+	k.batch.Add(row.line, values)
 	if k.bytes += len(text); k.batch.Len() < rejectBatchRows && k.bytes < rejectBatchBytes {
 		return nil
 	}

@@ -114,17 +114,18 @@ func (r *Record) Strings() []string {
 	return texts
 }
 
-// String returns the record as its file spelt it; a sheet's cells are joined by tabs.
-func (r *Record) String() string {
+// AppendText appends the record as its file spelt it; a sheet's cells are joined by tabs.
+func (r *Record) AppendText(text []byte) []byte {
 	if r.Raw != nil {
-		return string(r.Raw)
+		return append(text, r.Raw...)
 	}
-	var text []byte
 	for i, c := range r.Cells {
 		if i > 0 {
 			text = append(text, '\t')
 		}
 		text = c.AppendShown(text)
 	}
-	return string(text)
+	return text
 }
+
+func (r *Record) String() string { return string(r.AppendText(nil)) }

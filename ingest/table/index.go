@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"math/bits"
+	"runtime"
 
 	"github.com/zeebo/xxh3"
 )
@@ -58,6 +59,19 @@ func (x *index) find(key xxh3.Uint128) *uint64 {
 
 // home uses the top bits, so that growing moves slots in order and never visits an entry.
 func home(hash uint64, slots int) int { return int(hash >> (64 - bits.TrailingZeros(uint(slots)))) }
+
+// warm reads the slots of some keys, so that their cache misses are waited for together.
+func (x *index) warm(keys []xxh3.Uint128) {
+	slots := x.slots.items
+	if len(slots) == 0 {
+		return
+	}
+	var sum uint64
+	for _, key := range keys {
+		sum += slots[home(key.Hi, len(slots))]
+	}
+	runtime.KeepAlive(sum)
+}
 
 // add records a row. If its key is there already, it returns that entry instead.
 func (x *index) add(key, hash xxh3.Uint128, offset int64) (earlier *entry, err error) {

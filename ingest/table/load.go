@@ -45,8 +45,10 @@ type Load struct {
 	sparedAll bool
 
 	// What Add reuses.
-	row, keyValues packed
-	earlier        cursor
+	hashes, keys []xxh3.Uint128
+	values       [][]byte
+	keyValues    packed
+	earlier      cursor
 
 	spools []*spool // all that Compare made
 }
@@ -64,26 +66,58 @@ func (t *Table) NewLoad(spec Spec) (*Load, error) {
 	}, nil
 }
 
-// Add copies in a row. If an earlier row has its key, it is left out and that row's origin is returned.
-func (l *Load) Add(origin Origin, values [][]byte) (repeats *Origin, err error) {
-	l.row = l.row[:0].addAll(values)
-	if l.index.keyed || l.spec.Mode != Append {
-		hash := xxh3.Hash128(l.row)
-		key := hash
-		if l.index.keyed {
-			key = l.hashKey(values)
+// A Repeat is a row that has the key of an earlier one.
+type Repeat struct {
+	Index, Line int // its place in its batch, and in its file
+	Values      [][]byte
+	Earlier     Origin
+}
+
+// Add copies in some rows of a file. A row that repeats a key goes to repeated instead.
+func (l *Load) Add(file int, b *Batch, repeated func(Repeat) error) error {
+	l.hashAll(b)
+	for i, c := range b.list.changes {
+		if l.indexed() {
+			earlier, err := l.index.add(l.keys[i], l.hashes[i], l.rows.size())
+			if err != nil {
+				return err
+			}
+			if earlier != nil {
+				first, err := l.earlier.at(earlier.offset)
+				if err == nil {
+					err = repeated(Repeat{Index: i, Line: c.Line, Values: c.row.unpack(nil), Earlier: first.Origin})
+				}
+				if err != nil {
+					return err
+				}
+				continue
+			}
 		}
-		earlier, err := l.index.add(key, hash, l.rows.size())
-		if err != nil {
-			return nil, err
-		}
-		if earlier != nil {
-			first, err := l.earlier.at(earlier.offset)
-			return &first.Origin, err
+		l.added[file]++
+		if err := l.rows.add(change{Origin: Origin{File: file, Line: c.Line}, row: c.row}); err != nil {
+			return err
 		}
 	}
-	l.added[origin.File]++
-	return nil, l.rows.add(change{Origin: origin, row: l.row})
+	return nil
+}
+
+func (l *Load) indexed() bool { return l.index.keyed || l.spec.Mode != Append }
+
+func (l *Load) hashAll(b *Batch) {
+	if !l.indexed() {
+		return
+	}
+	l.hashes, l.keys = l.hashes[:0], l.keys[:0]
+	for _, c := range b.list.changes {
+		hash := xxh3.Hash128(c.row)
+		key := hash
+		if l.index.keyed {
+			l.values = c.row.unpack(l.values[:0])
+			key = l.hashKey(l.values)
+		}
+		l.hashes, l.keys = append(l.hashes, hash), append(l.keys, key)
+	}
+	l.index.warm(l.keys)
 }
 
 func (l *Load) hashKey(values [][]byte) xxh3.Uint128 {

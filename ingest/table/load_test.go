@@ -3,6 +3,7 @@ package table
 import (
 	"database/sql"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -22,10 +23,12 @@ func compare(t *testing.T, table *Table, rows ...string) *Difference {
 		t.Fatal(err)
 	}
 	t.Cleanup(load.Close)
+	var batch Batch
 	for i, row := range rows {
-		if _, err := load.Add(Origin{Line: i + 1}, values(row)); err != nil {
-			t.Fatal(err)
-		}
+		batch.Add(i+1, values(row))
+	}
+	if err := load.Add(0, &batch, func(r Repeat) error { return fmt.Errorf("line %d repeats a key", r.Line) }); err != nil {
+		t.Fatal(err)
 	}
 	load.End(nil)
 	turn, err := table.TakeTurn(t.Context())

@@ -7,16 +7,14 @@ import (
 	"slices"
 )
 
-// A Batch holds rows for a [Writer]. The zero value is empty and ready.
-type Batch struct {
-	list changeList
-	row  packed
-}
+// A Batch holds rows for a [Writer] or a [Load]. The zero value is empty and ready.
+type Batch struct{ list changeList }
 
-// Add copies in a row, whose values are in the order of the writer's columns.
+// Add copies in a row, whose values are in the order of the columns that are written.
 func (b *Batch) Add(line int, values [][]byte) {
-	b.row = b.row[:0].addAll(values)
-	b.list.add(change{Origin: Origin{File: b.Len(), Line: line}, row: b.row})
+	l, start := &b.list, len(b.list.bytes)
+	l.bytes = packed(l.bytes).addAll(values)
+	l.changes = append(l.changes, change{Origin: Origin{File: b.Len(), Line: line}, row: l.bytes[start:]})
 }
 
 // Len is the number of rows.
