@@ -77,6 +77,7 @@ func TestTheCommandsReportByExitCodeAndOutput(t *testing.T) {
 	s.want(2, "the params are: min_price", "export", "products", "-o", "out.csv", "--param", "min=10")
 	s.want(2, "with -o", "export", "products")
 	s.wantRows("SELECT result FROM job_instance ORDER BY id", "completed; completed; aborted; completed")
+	s.wantRows("SELECT COUNT(*) FROM audit_log JOIN file_task ON target = task_id WHERE via = 'cli'", "4")
 
 	testbed.Exec(t, s.db, "DROP TABLE product")
 	s.want(1, "no such table: product", "export", "products", "-o", "none.csv")

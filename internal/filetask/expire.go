@@ -1,6 +1,7 @@
 package filetask
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -27,32 +28,35 @@ func (s *Service) Expire(ctx context.Context) error {
 	for _, key := range keys {
 		inUse[key] = true
 	}
-	if err := s.expireTasks(ctx, cutoff, inUse); err != nil {
-		return err
-	}
-	return s.removeOld(ctx, taskFolder, cutoff.Add(-strayGrace), inUse)
+	return errors.Join(s.expireTasks(ctx, cutoff, inUse), s.removeOld(ctx, taskFolder, cutoff.Add(-strayGrace), inUse))
 }
 
-func (s *Service) expireTasks(ctx context.Context, cutoff time.Time, inUse map[string]bool) error {
-	for {
-		tasks, err := s.store.TasksEndedBefore(ctx, cutoff, 200)
+// expireTasks goes on past a file that cannot be removed, such as one in an application's own folder.
+func (s *Service) expireTasks(ctx context.Context, cutoff time.Time, inUse map[string]bool) (first error) {
+	for stuck := 0; ; {
+		tasks, err := s.store.TasksEndedBefore(ctx, cutoff, stuck, 200)
 		if err != nil || len(tasks) == 0 {
-			return err
+			return errors.Join(first, err)
 		}
 		for _, task := range tasks {
-			for _, key := range []string{task.URL, task.ResultURL} {
-				if inUse[key] {
-					continue
-				}
-				if err := s.files.Delete(ctx, key); err != nil && !errors.Is(err, filestore.ErrBadKey) {
-					return err
-				}
+			err := cmp.Or(s.removeUnused(ctx, task.URL, inUse), s.removeUnused(ctx, task.ResultURL, inUse))
+			if err == nil {
+				err = s.store.ExpireTask(ctx, task.ID)
 			}
-			if err := s.store.ExpireTask(ctx, task.ID); err != nil {
+			if transient(err) {
 				return err
+			} else if err != nil {
+				first, stuck = cmp.Or(first, err), stuck+1
 			}
 		}
 	}
+}
+
+func (s *Service) removeUnused(ctx context.Context, key string, inUse map[string]bool) error {
+	if inUse[key] || filestore.CheckKey(key) != nil {
+		return nil
+	}
+	return s.files.Delete(ctx, key)
 }
 
 func (s *Service) removeOld(ctx context.Context, folder string, before time.Time, inUse map[string]bool) error {

@@ -101,6 +101,7 @@ func TestARefusedRequestLeavesNothingBehind(t *testing.T) {
 		"no user":           {with(func(r *filetask.Request) { r.UserID = "" }), filetask.ErrInvalid},
 		"a slash":           {with(func(r *filetask.Request) { r.TaskID = "a/b" }), filetask.ErrInvalid},
 		"a long id":         {with(func(r *filetask.Request) { r.TaskID = strings.Repeat("x", 191) }), filetask.ErrInvalid},
+		"a long ext":        {with(func(r *filetask.Request) { r.Ext = make([]byte, 64<<10) }), filetask.ErrInvalid},
 		"a cut upload": {with(func(r *filetask.Request) {
 			r.File = io.MultiReader(r.File, iotest.ErrReader(io.ErrUnexpectedEOF))
 		}), io.ErrUnexpectedEOF},

@@ -51,6 +51,20 @@ func TestKeepFilesRemovesOnlyWhatNoTaskNeeds(t *testing.T) {
 	})
 }
 
+func TestAFileThatCannotBeRemovedKeepsNoOther(t *testing.T) {
+	t.Parallel()
+	c := newCentre(t, sqlite(t), "keep_files: 1h")
+	for i, key := range []string{"app", "app/1.csv"} { // the first is a folder
+		testbed.Exec(t, c.db, `INSERT INTO file_task (task_id, user_id, task_type, business_type, task_status, url, modified_time)
+			VALUES (?, '7', 'import', 'notes', 'fail', ?, '2001-01-01 00:00:00.000')`, i, key)
+	}
+	c.must(c.options.Files.Put(t.Context(), "app/1.csv", strings.NewReader("1")))
+	if err := c.Expire(t.Context()); err == nil || !strings.Contains(err.Error(), "delete app:") {
+		t.Errorf("got %v", err)
+	}
+	c.wantRows("SELECT expired FROM file_task ORDER BY id", "0", "1")
+}
+
 func TestCheckFindsWhatWouldFailLater(t *testing.T) {
 	testbed.EachDatabase(t, func(t *testing.T, db testbed.Database) {
 		c := newCentre(t, db, `

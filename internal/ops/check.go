@@ -76,6 +76,16 @@ func checkName(field, name string) error {
 	return nil
 }
 
+// checkYears refuses a time that no run can have, and that a database may not read.
+func checkYears(times ...time.Time) error {
+	for _, t := range times {
+		if year := t.UTC().Year(); !t.IsZero() && (year < 1970 || year > 9999) {
+			return refuse(ErrInvalid, "%s is not between the years 1970 and 9999", t.Format(time.RFC3339))
+		}
+	}
+	return nil
+}
+
 func (s *Service) checker(ctx context.Context) (*planner.Checker, error) {
 	d := s.deps()
 	return planner.NewChecker(ctx, d.Store, d.Jobs, d.Planning)

@@ -101,10 +101,8 @@ func (s *Service) RunSchedule(ctx context.Context, a Actor, name string, r RunRe
 }
 
 func (r RunRequest) times(plan planner.Plan, now time.Time) (store.Cause, []time.Time, error) {
-	for _, t := range []time.Time{r.At, r.From, r.To} {
-		if year := t.UTC().Year(); !t.IsZero() && (year < 1970 || year > 9999) {
-			return "", nil, refuse(ErrInvalid, "%s is not between the years 1970 and 9999", t.Format(time.RFC3339))
-		}
+	if err := checkYears(r.At, r.From, r.To); err != nil {
+		return "", nil, err
 	}
 	switch {
 	case r.From.IsZero() && r.To.IsZero() && r.At.IsZero():

@@ -37,6 +37,7 @@ func (s *Service) Runs(ctx context.Context, a Actor, f RunFilter) (page RunPage,
 		a.Need(Read),
 		oneOf("state", f.State, store.Queued, store.Running, store.Over),
 		oneOf("result", f.Result, store.Completed, store.Aborted, store.Interrupted, store.Skipped),
+		checkYears(f.Since, f.Until),
 	); err != nil {
 		return page, err
 	}

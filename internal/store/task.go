@@ -140,11 +140,11 @@ func (s *Store) Tasks(ctx context.Context, f TaskFilter) ([]Task, error) {
 	return sqldb.Collect(ctx, s.db, scanTask, query, append(args, f.Limit)...)
 }
 
-// TasksEndedBefore lists, oldest first, ended tasks that still have their files.
-func (s *Store) TasksEndedBefore(ctx context.Context, before time.Time, limit int) ([]Task, error) {
+// TasksEndedBefore lists, oldest first, ended tasks that still have their files, but for the first skip.
+func (s *Store) TasksEndedBefore(ctx context.Context, before time.Time, skip, limit int) ([]Task, error) {
 	return sqldb.Collect(ctx, s.db, scanTask, selectTasks+
-		"WHERE t.expired = 0 AND t.modified_time < ? AND t.task_status <> ? ORDER BY t.modified_time LIMIT ?",
-		sqldb.At(before), TaskProcessing, limit)
+		"WHERE t.expired = 0 AND t.modified_time < ? AND t.task_status <> ? ORDER BY t.modified_time, t.id LIMIT ? OFFSET ?",
+		sqldb.At(before), TaskProcessing, limit, skip)
 }
 
 // ExpireTask records that a task's files are gone.

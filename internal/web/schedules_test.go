@@ -64,6 +64,7 @@ func TestBadRequestsAreRefusedWithTheReason(t *testing.T) {
 		{"POST /api/v1/schedules/x/run", `{"from": "2027-01-01T00:00:00Z"}`, 422, "both from and to"},
 		{"GET /api/v1/instances?shedule=x", "", 422, "shedule"},
 		{"GET /api/v1/instances?result=failed", "", 422, "aborted"},
+		{"GET /api/v1/instances?until=9999-12-31T23:00:00-12:00", "", 422, "1970 and 9999"},
 		{"GET /api/v1/instances?limit=1001", "", 422, "1000"},
 		{"GET /api/v1/instances/99/rejects.csv", "", 404, "no run 99"},
 		{"GET /api/v1/imports/nope/template", "", 404, "nope"},
