@@ -39,6 +39,9 @@ func (r *feedRun) loadEach(ctx context.Context, s *source) error {
 		return err
 	}
 	err = fetchInOrder(ctx, parts, seen, func(p *part) error { return e.load(ctx, p) })
+	if before := r.board.update(s.Name, func(*SourceSummary) {}).Files; err != nil && before > 0 && !r.req.DryRun {
+		err = fmt.Errorf("after loading %s: %w", plural(int64(before), "file"), err)
+	}
 	if len(e.earlier) > 0 {
 		r.board.update(s.Name, func(summary *SourceSummary) {
 			summary.Reason = fmt.Sprintf("%s refused earlier and not loaded: %s; --force loads them", plural(int64(len(e.earlier)), "file"), some(e.earlier))

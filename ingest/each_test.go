@@ -105,7 +105,7 @@ func TestAnAppendStopsAtAFileThatFailsAndResumesThere(t *testing.T) {
 		b.put(fmt.Sprintf("%d.csv", i), "code,lac", fmt.Sprintf("a,%d", i))
 	}
 	b.put("2.csv", "code,lac", "a,two")
-	if got := b.wantFailure("2.csv line 2")["hw"]; got.Files != 2 || got.Inserted != 2 || got.Rejected != 1 {
+	if got := b.wantFailure("after loading 2 files: 2.csv line 2")["hw"]; got.Files != 2 || got.Inserted != 2 || got.Rejected != 1 {
 		t.Errorf("got %+v", got)
 	}
 	b.put("2.csv", "code,lac", "a,2")

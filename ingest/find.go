@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -62,6 +64,9 @@ func (e *lateError) Error() string { return e.reason }
 // An optional source with no file gets none, and no error.
 func (s *source) await(ctx context.Context) ([]remote.File, error) {
 	if s.byHand {
+		if err := s.checkDay(); err != nil {
+			return nil, err
+		}
 		file, err := s.server.Stat(ctx, filepath.Base(s.r.req.File))
 		return []remote.File{file}, err
 	}
@@ -91,6 +96,20 @@ func (s *source) await(ctx context.Context) ([]remote.File, error) {
 			return nil, err
 		}
 	}
+}
+
+var anyDigit = regexp.MustCompile(`\d`)
+
+// checkDay keeps another day's file, given by hand, from being stored under this day's date.
+func (s *source) checkDay() error {
+	due, name := path.Base(template(s.Path).Expand(s.r.at)), filepath.Base(s.r.req.File)
+	isDue, _ := path.Match(due, name)
+	isAlike, _ := path.Match(anyDigit.ReplaceAllString(due, "0"), anyDigit.ReplaceAllString(name, "0"))
+	values := slices.AppendSeq(slices.Collect(maps.Values(s.Scope)), maps.Values(s.Set))
+	if isDue || !isAlike || s.date.IsZero() || s.r.req.Force || !slices.ContainsFunc(values, func(value string) bool { return template(value).HasDate() }) {
+		return nil
+	}
+	return fmt.Errorf("%s is named for another day than this run's %s, and its rows would get this run's date; nothing was loaded, so give the --date that it was due on, or --force", name, due)
 }
 
 // look lists the files that the source would load now.

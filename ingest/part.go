@@ -13,7 +13,6 @@ import (
 	"example.com/schedulerd/ingest/convert"
 	"example.com/schedulerd/ingest/records"
 	"example.com/schedulerd/ingest/remote"
-	"example.com/schedulerd/ingest/table"
 )
 
 // A part is one file of a load.
@@ -72,7 +71,7 @@ func (p *part) fetch(ctx context.Context, seen time.Time) {
 }
 
 func (p *part) download(ctx context.Context) (err error) {
-	if p.local, err = table.TempFile(p.source.r.settings.TempDir); err != nil {
+	if p.local, err = records.TempFile(p.source.r.settings.TempDir); err != nil {
 		return err
 	}
 	hash := xxh3.New128()

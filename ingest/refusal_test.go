@@ -50,9 +50,7 @@ func TestAFileOfNothingButBadRowsIsGivenUpOn(t *testing.T) {
 	b := newBed(t, testbed.NewDatabase(t, testbed.MariaDB))
 	b.put("cells.csv", "code,lac", strings.Repeat("a,x\n", 100_500))
 	b.wantFailure("reading stopped at line 100001, after 100000 bad rows", "the first was cells.csv line 2")
-	if kept, err := ingest.CountRejects(t.Context(), b.db, 1); err != nil || kept != 100_000 {
-		t.Errorf("%d were kept, %v", kept, err)
-	}
+	b.wantRows("SELECT COUNT(*) FROM ingest_reject", "100000")
 }
 
 func TestOnlyTheStartOfAHugeBadRowIsKept(t *testing.T) {

@@ -118,12 +118,6 @@ func eachReject(ctx context.Context, db *sql.DB, runID int64, visit func(Reject)
 	}
 }
 
-// CountRejects is the number of bad rows that are kept for a run.
-func CountRejects(ctx context.Context, db *sql.DB, runID int64) (count int64, err error) {
-	err = db.QueryRowContext(ctx, "SELECT COUNT(*) FROM ingest_reject WHERE run_id = ?", runID).Scan(&count)
-	return count, err
-}
-
 // WriteRejects writes all of a run's bad rows as a CSV file that Excel opens safely.
 func WriteRejects(ctx context.Context, db *sql.DB, runID int64, w io.Writer) error {
 	file, err := sheet.NewWriter(w, sheet.CSV, sheet.Layout{Columns: []sheet.Column{{Name: "source"}, {Name: "file"}, {Name: "line"}, {Name: "reason"}, {Name: "text"}}})

@@ -249,6 +249,18 @@ func TestAFileGivenByHandStandsForTheDownload(t *testing.T) {
 	b.wantRows("SELECT code, name, note FROM cell", "a|both|both")
 }
 
+func TestAnotherDaysFileGivenByHandDoesNotTakeThisDaysScope(t *testing.T) {
+	b := onSQLite(t)
+	b.feed.Path, b.feed.Scope = "hw_{date:MMdd}.csv", map[string]string{"vendor": "{date:MM-dd}"}
+	b.put("hw_0309.csv", "code,name", "a,yesterday")
+	req := ingest.Request{File: filepath.Join(b.dir, "hw_0309.csv")}
+	_, err := b.try(t.Context(), req)
+	wantError(t, err, "another day than this run's hw_0310.csv", "--date")
+	req.Date = today.AddDate(0, 0, -1)
+	b.load(req)
+	b.wantRows("SELECT vendor, name FROM cell", "03-09|yesterday")
+}
+
 func TestRowsPerDayFollowTheScheduledDayAndCountASnapshotOnce(t *testing.T) {
 	onEach(t, func(b *bed) {
 		day := time.Now().In(shanghai).AddDate(0, 0, -2)

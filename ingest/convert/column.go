@@ -2,8 +2,6 @@
 // cells into values spelt as the table stores them.
 package convert
 
-import "time"
-
 // Type is the family of a column's type. Each has one stored form, so that two
 // values are equal exactly when their bytes are.
 type Type uint8
@@ -35,7 +33,7 @@ const (
 	// DateTime is "2006-01-02 15:04:05" on the clock of the data's zone, with
 	// exactly Scale decimals.
 	DateTime
-	// Timestamp is as DateTime, on the clock of SessionZone.
+	// Timestamp is as DateTime, in UTC.
 	Timestamp
 	// Time is "-838:59:59" to "838:59:59", with two or three digits of hours
 	// and exactly Scale decimals.
@@ -112,8 +110,6 @@ type Column struct {
 	// Members lists the values of an Enum or Set.
 	Members []string
 
-	// SessionZone is the zone in which the connection spells a Timestamp; nil is UTC.
-	SessionZone *time.Location
 	// Loose marks a column of SQLite, which keeps a Decimal as a float and a
 	// date in whatever spelling it was given.
 	Loose bool

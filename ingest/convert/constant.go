@@ -65,7 +65,7 @@ func Restorer(column Column) func(dst, readBack []byte) []byte {
 	c := newConverter(column, nil)
 	c.zone, c.decimalMark = nil, '.'
 	if column.Type == Timestamp {
-		c.Type = DateTime // it is on the session's clock already
+		c.Type = DateTime // it is in UTC already
 	}
 	cell := records.Cell{Kind: records.Quoted}
 	return func(dst, readBack []byte) []byte {

@@ -2,7 +2,6 @@ package convert
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 	"time"
 
@@ -118,7 +117,7 @@ func (c *converter) placeInstant(m *moment) Reason {
 	if !c.Loose && (t.Unix() < 1 || t.Unix() > math.MaxInt32) {
 		return OutOfRange
 	}
-	*m = momentOf(t.In(cmp.Or(c.SessionZone, time.UTC)))
+	*m = momentOf(t.UTC())
 	return accepted
 }
 

@@ -144,7 +144,7 @@ func scanWholeLines(data []byte, atEOF bool) (int, []byte, error) {
 type lineCount struct {
 	utf8, other int
 	// western counts the other lines whose first non-ASCII byte looks like an
-	// accented letter in a word. GB18030 would swallow the letter after it.
+	// accent or apostrophe in a word. GB18030 would swallow the letter after it.
 	western int
 	mixed   bool
 }
@@ -173,12 +173,15 @@ func (c *lineCount) addBlock(block []byte) {
 }
 
 func looksWestern(text []byte, at int) bool {
-	if text[at] < 0xC0 || at+2 >= len(text) || text[at+1] >= utf8.RuneSelf {
+	if at+2 >= len(text) || text[at+1] >= utf8.RuneSelf {
 		return false
+	}
+	if sign := string(text[at : at+2]); sign == "\xB0C" || sign == "\xB0F" { // degrees
+		return true
 	}
 	lower := func(b byte) bool { return 'a' <= b && b <= 'z' }
 	if at > 0 && lower(text[at-1]|0x20) {
-		return lower(text[at+1]|0x20) || lower(text[at-1])
+		return lower(text[at+1]|0x20) || text[at] >= 0xC0 && lower(text[at-1])
 	}
 	return lower(text[at+1]) && lower(text[at+2])
 }

@@ -83,7 +83,10 @@ func TestBadBytesMarkTheirFieldAlone(t *testing.T) {
 func TestRefusesTextThatTheRuleWouldMisread(t *testing.T) {
 	western := encodeAs(t, charmap.Windows1252, "name,city\nMüller,Köln\nJosé,Málaga\n")
 	_ = wantRefusal(t, western, Format{}, "windows-1252")
-	_ = wantRefusal(t, encodeAs(t, charmap.Windows1252, "MÜLLER,1\n"), Format{}, "windows-1252")
+	for _, line := range []string{"MÜLLER,1\n", "O’Brien,1\n", "Škoda,1\n", "20°C,1\n"} {
+		_ = wantRefusal(t, encodeAs(t, charmap.Windows1252, line), Format{}, "windows-1252")
+	}
+	wantRecords(t, inGB(t, "a東,1\n"), Format{}, "1:a東¦1")
 	wantRecords(t, western, Format{Encoding: "latin1"}, "1:name¦city 2:Müller¦Köln 3:José¦Málaga")
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
 		_ = wantRefusal(t, encodeAs(t, unicode.UTF16(order, unicode.IgnoreBOM), "名称,地市\r\n东湖,武汉\r\n"), Format{}, "utf-16le")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 )
 
 // stream is one pass over the bytes of a file, or of what an archive holds.
@@ -104,11 +105,24 @@ func unpacksTooFar(limit int64) error {
 
 // spool copies a stream to a nameless file, which lasts until f is closed.
 func (f *File) spool(s *stream) (*io.SectionReader, error) {
-	temp, err := namelessFile()
+	temp, err := TempFile("")
 	if err != nil {
 		return nil, err
 	}
 	f.owned = append(f.owned, temp)
 	size, err := io.Copy(temp, s)
 	return io.NewSectionReader(temp, 0, size), err
+}
+
+// TempFile creates a file that has no name, so that not even a killed process leaves it
+// behind. An empty dir is the system's.
+func TempFile(dir string) (*os.File, error) {
+	file, err := os.CreateTemp(dir, "schedulerd-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
 }

@@ -2,7 +2,6 @@ package records
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"os"
 )
@@ -26,23 +25,11 @@ type filePage struct {
 }
 
 func newPagedFile() (*pagedFile, error) {
-	file, err := namelessFile()
+	file, err := TempFile("")
 	if err != nil {
 		return nil, err
 	}
 	return &pagedFile{file: file, out: bufio.NewWriterSize(file, 64<<10)}, nil
-}
-
-// namelessFile makes a temporary file that goes away even if the process is killed.
-func namelessFile() (*os.File, error) {
-	file, err := os.CreateTemp("", "schedulerd-")
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
 }
 
 func (f *pagedFile) write(content []byte) error {

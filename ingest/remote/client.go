@@ -50,10 +50,6 @@ func (c *client) stat(ctx context.Context, name string) (f File, err error) {
 	return f, nil
 }
 
-func (c *client) List(ctx context.Context, dir string) ([]File, error) {
-	return c.Match(ctx, dir, "*")
-}
-
 func (c *client) Match(ctx context.Context, dir, pattern string) ([]File, error) {
 	if err := ValidatePattern(pattern); err != nil {
 		return nil, err

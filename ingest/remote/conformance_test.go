@@ -75,7 +75,7 @@ func statAndListAgree(t *testing.T, s site) {
 		{Path: name, Size: 5, ModTime: when},
 		{Path: s.prefix + "latest", Size: 5, ModTime: when},
 	}
-	got, err := s.List(t.Context(), s.prefix)
+	got, err := s.Match(t.Context(), s.prefix, "*")
 	must(t, err)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -83,7 +83,7 @@ func statAndListAgree(t *testing.T, s site) {
 	if f, err := s.Stat(t.Context(), name); err != nil || f != want[1] {
 		t.Errorf("Stat = %v, %v", f, err)
 	}
-	if empty, err := s.List(t.Context(), s.prefix+"a"); err != nil || len(empty) != 0 {
+	if empty, err := s.Match(t.Context(), s.prefix+"a", "*"); err != nil || len(empty) != 0 {
 		t.Errorf("an empty folder lists as %v, %v", empty, err)
 	}
 	_, err = s.Stat(t.Context(), s.prefix+"a")
@@ -92,7 +92,7 @@ func statAndListAgree(t *testing.T, s site) {
 
 func missingIsNotExist(t *testing.T, s site) {
 	_, stat := s.Stat(t.Context(), s.prefix+"缺.csv")
-	_, list := s.List(t.Context(), s.prefix+"none")
+	_, list := s.Match(t.Context(), s.prefix+"none", "*")
 	_, glob := remote.Glob(t.Context(), s, s.prefix+"none/*.csv")
 	get := s.Download(t.Context(), remote.File{Path: s.prefix + "none.csv", Size: 1}, io.Discard)
 	for _, err := range []error{stat, list, glob, get} {

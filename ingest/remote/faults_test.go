@@ -188,6 +188,17 @@ func TestAnAbortedFTPTransferIsNotTheEndOfTheFile(t *testing.T) {
 	}
 }
 
+// The library drops the lines of a LIST that it cannot parse, such as those with a month written 1月.
+func TestAnFTPListingDoesNotRestOnLIST(t *testing.T) {
+	t.Parallel()
+	settings, root := vsftpd(testbed.FTPOptions{Config: []string{"cmds_denied=LIST"}})(t)
+	s := site{Server: open(t, settings), dir: root}
+	s.put(t, "a.csv", []byte("abc"))
+	if files, err := remote.Glob(t.Context(), s, "*.csv"); err != nil || len(files) != 1 || files[0].Size != 3 {
+		t.Errorf("got %v, %v", files, err)
+	}
+}
+
 func TestWhatTheAccountMayNotSeeIsAnErrorAndNotAnEmptyMatch(t *testing.T) {
 	t.Parallel()
 	for kind, start := range map[string]starter{

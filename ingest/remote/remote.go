@@ -33,11 +33,8 @@ type Server interface {
 	// Stat describes a regular file, following links.
 	Stat(ctx context.Context, path string) (File, error)
 
-	// List returns the regular files and folders in dir, sorted by name.
-	List(ctx context.Context, dir string) ([]File, error)
-
-	// Match is List for the names that match a [path.Match] pattern. It asks the
-	// server nothing about the other names.
+	// Match returns the regular files and folders in dir whose names match a [path.Match]
+	// pattern, sorted by name. It asks the server nothing about the other names.
 	Match(ctx context.Context, dir, pattern string) ([]File, error)
 
 	// Download writes f to w, in order, as it arrives; after a broken connection

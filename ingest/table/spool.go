@@ -3,11 +3,12 @@ package table
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"sync/atomic"
+
+	"example.com/schedulerd/ingest/records"
 )
 
 const spoolBlock = 256 << 10
@@ -52,7 +53,7 @@ func (s *spool) add(c change) error {
 
 func (s *spool) flush() (err error) {
 	if s.file == nil {
-		if s.file, err = TempFile(s.dir); err != nil {
+		if s.file, err = records.TempFile(s.dir); err != nil {
 			return err
 		}
 	}
@@ -66,18 +67,6 @@ func (s *spool) flush() (err error) {
 	default:
 	}
 	return nil
-}
-
-// TempFile creates a file in dir that has no name, so that not even a killed process leaves it behind.
-func TempFile(dir string) (*os.File, error) {
-	file, err := os.CreateTemp(dir, "load-*")
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
 }
 
 // end tells readers that nothing more will come and, with an error, that the list is of no use.
