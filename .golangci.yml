@@ -37,6 +37,7 @@ linters:
             - "**/internal/sheet/*.go"
             - "**/internal/filestore/*.go"
             - "**/internal/notify/*.go"
+            - "**/internal/chores/*.go"
             - "!$test"
           deny: &project
             - {pkg: example.com/schedulerd, desc: "a package imports only from lower levels; see docs/architecture.md"}
@@ -59,6 +60,7 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
+            - example.com/schedulerd/internal/chores
         level-2:
           list-mode: lax
           files:
@@ -77,6 +79,7 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
+            - example.com/schedulerd/internal/chores
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
             - example.com/schedulerd/migrations
@@ -98,6 +101,7 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
+            - example.com/schedulerd/internal/chores
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
             - example.com/schedulerd/migrations
@@ -121,6 +125,7 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
+            - example.com/schedulerd/internal/chores
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
             - example.com/schedulerd/migrations
@@ -148,6 +153,7 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
+            - example.com/schedulerd/internal/chores
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
             - example.com/schedulerd/migrations
@@ -175,6 +181,7 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
+            - example.com/schedulerd/internal/chores
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
             - example.com/schedulerd/migrations
@@ -204,6 +211,7 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
+            - example.com/schedulerd/internal/chores
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
             - example.com/schedulerd/migrations
@@ -234,6 +242,7 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
+            - example.com/schedulerd/internal/chores
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
             - example.com/schedulerd/migrations
@@ -265,6 +274,7 @@ linters:
             - example.com/schedulerd/internal/sheet
             - example.com/schedulerd/internal/filestore
             - example.com/schedulerd/internal/notify
+            - example.com/schedulerd/internal/chores
             - example.com/schedulerd/ingest/convert
             - example.com/schedulerd/internal/store
             - example.com/schedulerd/migrations

@@ -23,6 +23,8 @@ func TestAUsersCellsStayOutOfRunMessagesAndNotices(t *testing.T) {
 	c.wantRows("SELECT COUNT(DISTINCT instance_id) FROM job_log WHERE message LIKE '%secret%'", "3")
 	if notices := testbed.Rows(t, c.db, "SELECT * FROM notice"); len(notices) != 3 || strings.Contains(strings.Join(notices, ""), "secret") {
 		t.Errorf("the notices are %q", notices)
+	} else if all := strings.Join(notices, ""); strings.Count(all, `"fail"`) != 2 || strings.Count(all, `"products"`) != 1 {
+		t.Errorf("the notices do not name each task's type and status: %q", notices)
 	}
 }
 

@@ -97,7 +97,7 @@ func (p *Planner) LastTurn() time.Time { return *p.lastTurn.Load() }
 
 // Run plans until ctx ends. It outlasts any failure of the database.
 func (p *Planner) Run(ctx context.Context) error {
-	timers, err := p.startUpkeep(ctx)
+	stopUpkeep, err := p.startUpkeep(ctx)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (p *Planner) Run(ctx context.Context) error {
 		case <-time.After(wait):
 		}
 	}
-	return timers.Shutdown()
+	return stopUpkeep()
 }
 
 func (p *Planner) complain(ctx context.Context, step string, err error) {

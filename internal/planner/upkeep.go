@@ -2,11 +2,10 @@ package planner
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
-	"github.com/go-co-op/gocron/v2"
+	"example.com/schedulerd/internal/chores"
 )
 
 const (
@@ -17,15 +16,10 @@ const (
 )
 
 // startUpkeep starts the work that every node does on its own timers.
-func (p *Planner) startUpkeep(ctx context.Context) (gocron.Scheduler, error) {
-	timers, err := gocron.NewScheduler(gocron.WithGlobalJobOptions(
-		gocron.WithSingletonMode(gocron.LimitModeReschedule), gocron.WithStartAt(gocron.WithStartImmediately())))
-	if err != nil {
-		return nil, err
-	}
+func (p *Planner) startUpkeep(ctx context.Context) (stop func() error, err error) {
+	var all []chores.Chore
 	every := func(interval time.Duration, step string, do func(context.Context) error) {
-		_, jobErr := timers.NewJob(gocron.DurationJob(interval), gocron.NewTask(func() { p.complain(ctx, step, do(ctx)) }))
-		err = errors.Join(err, jobErr)
+		all = append(all, chores.Chore{Every: interval, Do: func() { p.complain(ctx, step, do(ctx)) }})
 	}
 	every(time.Second, "review schedules", (&reviewer{Planner: p}).review)
 	every(2*poll, "admit waiting runs", bounded(p.admit))
@@ -35,11 +29,7 @@ func (p *Planner) startUpkeep(ctx context.Context) (gocron.Scheduler, error) {
 	every(strandedAfter, "end stranded runs", bounded(p.strandedEnder()))
 	every(time.Minute, "purge history", p.purgeHistory)
 	every(time.Hour, "purge removed schedules", func(ctx context.Context) error { return inBatches(ctx, p.store.PurgeRemoved) })
-	if err != nil {
-		return nil, errors.Join(err, timers.Shutdown())
-	}
-	timers.Start()
-	return timers, nil
+	return chores.Start(all...)
 }
 
 func bounded(do func(context.Context) error) func(context.Context) error {

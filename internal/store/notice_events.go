@@ -47,24 +47,6 @@ func (s *Store) noticeValidity(ctx context.Context, tx *sql.Tx, changes []Validi
 	return s.announce(ctx, tx, all)
 }
 
-// noticeTasks stores the news of file tasks whose rows have just been ended.
-func (s *Store) noticeTasks(ctx context.Context, tx *sql.Tx, taskIDs []string) error {
-	if len(taskIDs) == 0 {
-		return nil
-	}
-	all, err := sqldb.Collect(ctx, tx, func(row sqldb.Row) (news, error) {
-		t := new(notify.Task)
-		n := notify.Notice{Event: notify.TaskFinished, At: s.Now(), Task: t}
-		err := row.Scan(&t.ID, &t.UserID, &t.Type, &t.BusinessType, &t.Status, &n.Message)
-		return news{Notice: n}, err
-	}, `SELECT task_id, user_id, task_type, business_type, task_status, COALESCE(result_message, '')
-		FROM file_task WHERE task_id IN (`+sqldb.Marks(len(taskIDs))+`)`, sqldb.Args(taskIDs)...)
-	if err != nil {
-		return err
-	}
-	return s.announce(ctx, tx, all)
-}
-
 // announce stores each piece of news for the targets that want it, and a recovery
 // for those that were told of a problem which it ends. With no targets it costs one read.
 func (s *Store) announce(ctx context.Context, tx *sql.Tx, all []news) error {

@@ -80,17 +80,11 @@ func TestAnInvalidRowRecoversOnlyByBeingMended(t *testing.T) {
 	})
 }
 
-func TestEachCompletedRunAndTaskIsItsOwnNotice(t *testing.T) {
-	eachNoticeDesk(t, func(t *testing.T, d noticeDesk) {
-		d.subscribe("ops", notify.Completed, notify.TaskFinished)
+func TestEachCompletedRunIsItsOwnNotice(t *testing.T) {
+	eachNoticeDesk(t, func(_ *testing.T, d noticeDesk) {
+		d.subscribe("ops", notify.Completed)
 		d.run("a", Completed, Aborted, Completed)
-		testbed.Exec(t, d.db, `INSERT INTO file_task (task_id, user_id, task_type, business_type, task_status, result_message)
-			VALUES ('t1', '张三', 'import', 'products', 'fail', 'no good rows')`)
-		d.transact(func(tx *sql.Tx) error { return d.noticeTasks(t.Context(), tx, []string{"t1"}) })
-		n := d.hears("a completed", "a completed", " task_finished")[2]
-		if want := (notify.Task{ID: "t1", UserID: "张三", Type: "import", BusinessType: "products", Status: "fail"}); *n.Task != want || n.Message != "no good rows" {
-			t.Errorf("got %+v, %q", n.Task, n.Message)
-		}
+		d.hears("a completed", "a completed")
 		d.hears()
 		d.holds(0)
 	})

@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-co-op/gocron/v2"
 	"golang.org/x/time/rate"
 
+	"example.com/schedulerd/internal/chores"
 	"example.com/schedulerd/internal/store"
 	"example.com/schedulerd/registry"
 )
@@ -149,7 +149,7 @@ func (w *Worker) serve(ctx context.Context, work func()) error {
 	defer w.keeper.leave(ctx)
 	background, stop := context.WithCancel(ctx)
 	defer stop()
-	timers, err := w.startTimers(background)
+	stopTimers, err := w.startTimers(background)
 	if err != nil {
 		return err
 	}
@@ -160,27 +160,17 @@ func (w *Worker) serve(ctx context.Context, work func()) error {
 	err = w.awaitRecords()
 	stop()
 	recorder.Wait()
-	return errors.Join(err, timers.Shutdown())
+	return errors.Join(err, stopTimers())
 }
 
-func (w *Worker) startTimers(ctx context.Context) (gocron.Scheduler, error) {
-	timers, err := gocron.NewScheduler(gocron.WithGlobalJobOptions(
-		gocron.WithSingletonMode(gocron.LimitModeReschedule), gocron.WithStartAt(gocron.WithStartImmediately())))
-	if err != nil {
-		return nil, err
+func (w *Worker) startTimers(ctx context.Context) (stop func() error, err error) {
+	every := func(interval time.Duration, step string, do func(context.Context) error) chores.Chore {
+		return chores.Chore{Every: interval, Do: func() { w.attempt(ctx, step, do) }}
 	}
-	every := func(interval time.Duration, step string, do func(context.Context) error) {
-		_, jobErr := timers.NewJob(gocron.DurationJob(interval), gocron.NewTask(func() { w.attempt(ctx, step, do) }))
-		err = errors.Join(err, jobErr)
-	}
-	every(w.keeper.tick(), "renew the lease", w.keeper.renew)
-	every(w.keeper.tick(), "take over from lost nodes", w.reap)
-	every(2*poll, "look for cancels", w.watch)
-	if err != nil {
-		return nil, errors.Join(err, timers.Shutdown())
-	}
-	timers.Start()
-	return timers, nil
+	return chores.Start(
+		every(w.keeper.tick(), "renew the lease", w.keeper.renew),
+		every(w.keeper.tick(), "take over from lost nodes", w.reap),
+		every(2*poll, "look for cancels", w.watch))
 }
 
 // attempt does one step against the database, and reports whether it worked.
