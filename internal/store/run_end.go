@@ -40,6 +40,8 @@ type ending struct {
 	run    Run
 	status Status
 	retry  bool // whether it may have another attempt
+	// shutDown is no fault of the job's, so it never ends a repeatable one.
+	shutDown bool
 }
 
 // endingOf is an ending for good, now.
@@ -102,7 +104,7 @@ func (e ending) nextAttempt() (Run, bool) {
 	}
 	next := Run{NewRun: run.NewRun, Attempt: run.Attempt + 1, retryOf: run.ID, repeatable: run.repeatable, losses: run.losses, planned: run.planned}
 	switch {
-	case result == Interrupted && run.repeatable && run.losses < maxRepeats:
+	case result == Interrupted && run.repeatable && (e.shutDown || run.losses < maxRepeats):
 		next.losses++
 	case run.Attempt-run.losses >= run.MaxAttempts:
 		return Run{}, false

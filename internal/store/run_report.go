@@ -43,6 +43,7 @@ type Report struct {
 	Run       Run
 	Status    Status
 	Lines     []Line
+	ShutDown  bool // its node stopped it in good order
 	Cancelled bool // from within its own process; it has no further attempt
 }
 
@@ -116,7 +117,7 @@ func (s *Store) record(ctx context.Context, tx *sql.Tx, reports []Report, rows m
 			if run.cancelled = row.cancelled || report.Cancelled; run.cancelled {
 				cancelled = append(cancelled, run.ID)
 			}
-			endings = append(endings, ending{run: run, status: status, retry: true})
+			endings = append(endings, ending{run: run, status: status, retry: true, shutDown: report.ShutDown})
 		case row.state == Over && row.inLane && status.Result != "" && !status.Lingers:
 			returned = append(returned, run)
 		}

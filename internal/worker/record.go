@@ -110,7 +110,8 @@ func (e *execution) report() (store.Report, bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	lines := e.log.unwritten()
-	report := store.Report{Run: e.run, Status: e.status, Lines: lines, Cancelled: errors.Is(e.stopped, registry.ErrCancelled)}
+	report := store.Report{Run: e.run, Status: e.status, Lines: lines}
+	report.Cancelled, report.ShutDown = errors.Is(e.stopped, registry.ErrCancelled), errors.Is(e.stopped, errShutdown)
 	return report, e.status != e.written || len(lines) > 0
 }
 

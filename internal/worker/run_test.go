@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -222,5 +223,20 @@ func TestAStoppingNodeWaitsThenInterrupts(t *testing.T) {
 		c.expect("SELECT job_key, attempt, state, result, message FROM job_instance ORDER BY id",
 			"brief|1|over|completed|NULL", "endless|1|over|interrupted|the node was shut down", "brief|1|queued|NULL|NULL", "endless|2|queued|NULL|NULL")
 		c.expect("SELECT id FROM node")
+	})
+}
+
+func TestRestartsNeverUseUpARepeatableRun(t *testing.T) {
+	eachCluster(t, testbed.EachDatabase, func(_ *testing.T, c *cluster) {
+		for attempt := 1; attempt <= 5; attempt++ {
+			n := c.startWith(c.options(c.database, worker.Settings{ShutdownGrace: new(time.Millisecond)}), job("endless", untilStopped, registry.Repeatable()))
+			if attempt == 1 {
+				c.add("endless", "endless", "")
+				c.runNow("endless")
+			}
+			c.await("SELECT attempt FROM job_instance WHERE state = 'running'", strconv.Itoa(attempt))
+			n.stop()
+		}
+		c.expect("SELECT attempt FROM job_instance WHERE state = 'queued'", "6")
 	})
 }
