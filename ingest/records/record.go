@@ -23,7 +23,8 @@ type Kind uint8
 const (
 	// Text is an unquoted field, a sheet's text cell, or an empty cell.
 	Text Kind = iota
-	// Quoted is a field that stood in quotes. Its text is unescaped.
+	// Quoted is a field that stood in quotes, with its text unescaped, or a
+	// sheet's text cell that was typed after an apostrophe.
 	Quoted
 	// Number is a numeric cell as a plain decimal of at most 15 significant
 	// digits, with no exponent: "-1234.5".

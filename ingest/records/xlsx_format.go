@@ -16,6 +16,7 @@ type cellFormat struct {
 	width   uint8 // see Cell.Width
 	fine    bool  // shows fractions of a second
 	percent bool
+	quoted  bool // the cell was typed after an apostrophe
 }
 
 type shownAs uint8
@@ -30,7 +31,7 @@ const (
 // readCellFormats gives the format of each style that a cell can name.
 func readCellFormats(ctx context.Context, file *zip.File) ([]cellFormat, error) {
 	custom := map[int]cellFormat{}
-	var ids []int
+	var styles []cellStyle
 	err := readSmallPart(ctx, file, func(x *xmlScanner) {
 		switch string(x.name) {
 		case "numFmts":
@@ -40,23 +41,30 @@ func readCellFormats(ctx context.Context, file *zip.File) ([]cellFormat, error) 
 				x.skip()
 			}
 		case "cellXfs":
-			ids = x.readFormatIDs()
+			styles = x.readStyles()
 		default:
 			x.skip()
 		}
 	})
-	formats := make([]cellFormat, len(ids))
-	for i, id := range ids {
+	formats := make([]cellFormat, len(styles))
+	for i, style := range styles {
+		id := style.formatID
 		var defined bool
 		if formats[i], defined = custom[id]; !defined {
 			formats[i] = cellFormat{shows: builtInFormat(id), fine: id == 47, percent: id == 9 || id == 10}
 		}
+		formats[i].quoted = style.quoted
 	}
 	return formats, err
 }
 
-// readFormatIDs consumes the list of styles. Some writers offer a style in two versions, of which the fallback counts.
-func (x *xmlScanner) readFormatIDs() (ids []int) {
+type cellStyle struct {
+	formatID int
+	quoted   bool
+}
+
+// readStyles consumes the list of styles. Some writers offer a style in two versions, of which the fallback counts.
+func (x *xmlScanner) readStyles() (styles []cellStyle) {
 	for depth := 1; depth > 0 && x.err == nil; {
 		switch {
 		case !x.child():
@@ -64,14 +72,15 @@ func (x *xmlScanner) readFormatIDs() (ids []int) {
 		case string(x.name) == "AlternateContent", string(x.name) == "Fallback":
 			depth++
 		case string(x.name) == "xf":
-			ids = append(ids, parseIndex([]byte(x.attribute("numFmtId"))))
-			x.limitEntries(len(ids))
+			prefix := x.attribute("quotePrefix")
+			styles = append(styles, cellStyle{formatID: parseIndex([]byte(x.attribute("numFmtId"))), quoted: prefix == "1" || prefix == "true"})
+			x.limitEntries(len(styles))
 			x.skip()
 		default:
 			x.skip()
 		}
 	}
-	return ids
+	return styles
 }
 
 // builtInFormat knows the East Asian (27-36, 50-58) and Thai (71-81) dates as well.

@@ -131,6 +131,8 @@ func (s *sheetParser) readCell(raw rawCell) Cell {
 		cell.Width, cell.Percent = raw.format.width, raw.format.percent
 	case (cell.Kind == Text || cell.Kind == Error) && !utf8.Valid(cell.Text):
 		cell = Cell{Kind: Undecodable, Text: bytes.ToValidUTF8(cell.Text, []byte("\uFFFD"))}
+	case cell.Kind == Text && raw.format.quoted:
+		cell.Kind = Quoted
 	}
 	return cell
 }

@@ -89,7 +89,9 @@ func copyCells(dst []sheet.Cell, scratch []byte, record *records.Record) ([]shee
 		from := &record.Cells[i]
 		cell := sheet.Cell{Value: from.Text}
 		switch from.Kind {
-		case records.Text, records.Quoted:
+		case records.Text:
+		case records.Quoted:
+			cell.Kind = sheet.Quoted
 		case records.Number:
 			cell.Kind = sheet.Float
 			if from.Width > 0 {

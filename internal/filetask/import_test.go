@@ -118,6 +118,15 @@ func TestARowThatCouldNotBeSplitStaysBadUntilItIsCorrected(t *testing.T) {
 	c.wantEnding(c.do(upload("notes", c.download(first))), failed, "nothing was written, 2 rejected")
 }
 
+func TestTheWordNULLStaysAWordThroughAResultWorkbook(t *testing.T) {
+	t.Parallel()
+	c := newCentre(t, sqlite(t), products).start()
+	request := upload("notes", "n,body\n1,\"NULL\"\n2,NULL\n")
+	request.DryRun = true
+	c.wantEnding(c.do(upload("notes", c.download(c.do(request)))), completed, "2 imported")
+	c.wantRows("SELECT n, body IS NULL FROM note ORDER BY n", "1|0", "2|1")
+}
+
 func TestACellTooLongForExcelIsImportedAndReported(t *testing.T) {
 	t.Parallel()
 	c := newCentre(t, sqlite(t), products).start()

@@ -28,6 +28,8 @@ func appendCell(dst []byte, cell *Cell, textColumn bool) []byte {
 		}
 	case Error:
 		return appendError(dst, cell, textColumn)
+	case Quoted:
+		return appendText(dst, formatQuoted.style(cell.Bad), value)
 	case Text:
 	}
 	if textColumn || changesWhenEdited(value) {

@@ -42,6 +42,8 @@ type Kind uint8
 const (
 	// Text is never a formula. Bytes that are not UTF-8 are written in hexadecimal, after "0x".
 	Text Kind = iota
+	// Quoted is text that a workbook marks as typed after an apostrophe, so that NULL is read back as a word.
+	Quoted
 	// Number is an exact number, shown with the decimals that it has. Past 15 digits it is text.
 	Number
 	// Float is a binary floating-point number, which a workbook holds exactly at any length.

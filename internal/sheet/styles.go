@@ -11,6 +11,7 @@ type numberFormat int
 const (
 	formatGeneral numberFormat = iota
 	formatText
+	formatQuoted
 	formatDate
 	formatDateTime
 	formatFineDateTime
@@ -43,7 +44,7 @@ func (f numberFormat) id() int {
 	switch f {
 	case formatGeneral:
 		return 0
-	case formatText:
+	case formatText, formatQuoted:
 		return 49
 	default:
 		return 164 + int(f-formatDate)
@@ -82,7 +83,7 @@ const looks = `<fonts count="3">` +
 	`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>`
 
 func stylesPart() []byte {
-	const entry = `<xf numFmtId="%d" fontId="%d" fillId="%d" borderId="%d" xfId="0"` +
+	const entry = `<xf numFmtId="%d" fontId="%d" fillId="%d" borderId="%d" xfId="0" quotePrefix="%t"` +
 		` applyNumberFormat="1" applyFont="1" applyFill="1" applyBorder="1"/>`
 	part := fmt.Appendf(nil, xmlHeader+`<styleSheet xmlns="%s"><numFmts count="%d">`, mainNamespace, formatCount-formatDate)
 	for f := formatDate; f < formatCount; f++ {
@@ -90,12 +91,12 @@ func stylesPart() []byte {
 	}
 	part = fmt.Appendf(part, `</numFmts>%s<cellXfs count="%d">`, looks, styleCount)
 	for f := range formatCount {
-		part = fmt.Appendf(part, entry, f.id(), 0, 0, 0)
+		part = fmt.Appendf(part, entry, f.id(), 0, 0, 0, f == formatQuoted)
 	}
 	for f := range formatCount {
-		part = fmt.Appendf(part, entry, f.id(), 1, 2, 0)
+		part = fmt.Appendf(part, entry, f.id(), 1, 2, 0, f == formatQuoted)
 	}
-	part = fmt.Appendf(part, entry, formatText.id(), 2, 3, 1)
-	part = fmt.Appendf(part, entry, formatText.id(), 2, 4, 1)
+	part = fmt.Appendf(part, entry, formatText.id(), 2, 3, 1, false)
+	part = fmt.Appendf(part, entry, formatText.id(), 2, 4, 1, false)
 	return append(part, `</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`...)
 }
