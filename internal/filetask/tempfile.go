@@ -7,20 +7,11 @@ import (
 	"io/fs"
 	"os"
 
+	"example.com/schedulerd/ingest/records"
 	"example.com/schedulerd/internal/filestore"
 )
 
-// tempFile makes a file with no name, so that not even kill -9 leaves it behind.
-func (s *Service) tempFile() (*os.File, error) {
-	file, err := os.CreateTemp(s.tempDir, "task-")
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
-}
+func (s *Service) tempFile() (*os.File, error) { return records.TempFile(s.tempDir) }
 
 // release closes something that was only read, or whose content is no longer wanted.
 func release(c io.Closer) { _ = c.Close() }
