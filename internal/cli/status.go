@@ -93,7 +93,7 @@ func (o operator) printStatus(r statusReport, all bool) error {
 	err := cmp.Or(
 		printSection(o.app, r.Nodes, []string{"NODE", "KIND", "VERSION", "STATE", "RUNNING", "STARTED", "LAST SEEN"}, o.nodeRow),
 		printSection(o.app, r.Schedules, []string{"SCHEDULE", "STATE", "LAST SUCCESS", "NEXT FIRE", "PROBLEM"}, o.scheduleRow),
-		printSection(o.app, r.Sources, []string{"SOURCE", "OUTCOME", "LAST SUCCESS", "ROWS", "PATH", "REASON"}, o.sourceRow),
+		printSection(o.app, r.Sources, []string{"SOURCE", "OUTCOME", "LAST SUCCESS", "READ", "PATH", "REASON"}, o.sourceRow),
 	)
 	if hidden := n.Schedules - len(r.Schedules); all && hidden > 0 {
 		fmt.Fprintf(o.stdout, "\n%d more schedules are not shown; `schedulerd schedule list` has them all\n", hidden)

@@ -67,6 +67,7 @@ func TestBadRequestsAreRefusedWithTheReason(t *testing.T) {
 		{"GET /api/v1/instances?until=9999-12-31T23:00:00-12:00", "", 422, "1970 and 9999"},
 		{"GET /api/v1/instances?limit=1001", "", 422, "1000"},
 		{"GET /api/v1/instances/99/rejects.csv", "", 404, "no run 99"},
+		{"PUT /api/v1/schedules/x", `{}`, 404, "no PUT at this path"},
 		{"GET /api/v1/imports/nope/template", "", 404, "nope"},
 		{"POST /api/v1/sources/stock/nope/run", "", 404, "nope"},
 	} {

@@ -166,7 +166,7 @@ func describe(err error) string { return fmt.Sprint(err) }
 
 func (w *Worker) announce(run store.Run, status store.Status) {
 	level := slog.LevelDebug
-	if status.Result != store.Completed {
+	if status.Result != store.Completed && w.keeper.kind != store.NodeCLI { // a command reports its own run
 		level = slog.LevelWarn
 	}
 	if ctx := context.Background(); w.log.Enabled(ctx, level) {

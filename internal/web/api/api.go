@@ -62,6 +62,9 @@ func New(deps Deps) (http.Handler, error) {
 			h.Metrics.ServeHTTP(w, r)
 		}
 	})
+	mux.HandleFunc(basePath+"/", func(w http.ResponseWriter, r *http.Request) {
+		WriteProblem(w, http.StatusNotFound, "the API has no "+r.Method+" at this path; "+h.Prefix+pagePath+" lists its routes")
+	})
 	return h.authenticate(mux), nil
 }
 
