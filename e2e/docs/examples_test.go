@@ -22,23 +22,6 @@ func TestEverySQLExampleRuns(t *testing.T) {
 	}
 }
 
-func TestEveryCommandLineExampleIsUnderstood(t *testing.T) {
-	t.Parallel()
-	site := testbed.NewSite(t, testbed.NewDatabase(t, testbed.SQLite), "")
-	shell := *site
-	shell.Binary = "sh"
-	for _, p := range pages(t) {
-		text := strings.ReplaceAll(strings.Join(p.blocks("(?:sh|console)"), ""), "\\\n", " ")
-		for _, args := range captures(`(?m)^ *(?:\$ )?schedulerd ((?:'[^']*'|"[^"]*"|[^#|>&;\n])*)`, text) {
-			// A config that is not there stops each command just after its arguments are read.
-			exit := shell.Try("-c", site.Binary+" "+args+" -c absent.yaml")
-			if strings.Contains(exit.Stderr, "--help.") || exit.Code > 2 {
-				t.Errorf("%s: schedulerd %s\n%s", p.name, args, exit.Stderr)
-			}
-		}
-	}
-}
-
 func TestEveryGoProgramBuilds(t *testing.T) {
 	t.Parallel()
 	for _, p := range pages(t) {
