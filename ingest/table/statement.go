@@ -38,11 +38,14 @@ func (l *layout) insertStatement(sql []byte, changes []change) []byte {
 	return sql[:len(sql)-1]
 }
 
-// appendList appends a table v with columns c0, c1 and so on, and a row for each change:
+// appendList appends a table v with a row for each change:
 // its id, in the columns given, and then its values at positions.
 func (l *layout) appendList(sql []byte, changes []change, id []*column, positions []int) []byte {
 	columns := slices.Concat(id, l.at(positions))
-	sql = append(sql, "(WITH v ("+commas(columns, func(i int, _ *column) string { return "c" + strconv.Itoa(i) })+") AS (VALUES "...)
+	if l.dialect == sqldb.MySQL {
+		sql = append(sql, "(WITH v ("+commas(columns, func(i int, _ *column) string { return listColumn(i) })+") AS "...)
+	}
+	sql = append(sql, "(VALUES "...)
 	opening := "("
 	if l.dialect == sqldb.MySQL && !l.mariaDB {
 		opening = "ROW("
@@ -59,12 +62,15 @@ func (l *layout) appendList(sql []byte, changes []change, id []*column, position
 		}
 		sql = append(sql[:len(sql)-1], "),"...)
 	}
-	return append(sql[:len(sql)-1], ") SELECT * FROM v) AS v"...)
+	return append(sql[:len(sql)-1], l.dialect.Pick(") SELECT * FROM v) AS v", ") AS v")...)
 }
+
+// listColumn names a list's columns as SQLite does, where naming them with WITH would copy the list.
+func listColumn(i int) string { return "column" + strconv.Itoa(i+1) }
 
 // matches is the condition that joins the first columns of v to the rows of t in the scope.
 func (l *layout) matches(columns []*column, unique bool) string {
-	conditions := each(columns, func(i int, c *column) string { return c.equals("v.c"+strconv.Itoa(i), unique) })
+	conditions := each(columns, func(i int, c *column) string { return c.equals("v."+listColumn(i), unique) })
 	return strings.Join(append(conditions, l.inScope), " AND ")
 }
 
@@ -93,7 +99,7 @@ func (l *layout) updateStatement(sql []byte, changes []change) []byte {
 	if first, byNumber := l.numbered(changes); byNumber != nil {
 		return l.appendRangeUpdate(sql, first, byNumber, len(changes))
 	}
-	assignments := each(l.at(l.assigned), func(i int, c *column) string { return c.assigned("v.c" + strconv.Itoa(len(l.id)+i)) })
+	assignments := each(l.at(l.assigned), func(i int, c *column) string { return c.assigned("v." + listColumn(len(l.id)+i)) })
 	set := " SET " + strings.Join(append(assignments, l.besides(l.at(l.assigned))...), ", ")
 	if l.dialect == sqldb.MySQL {
 		return append(l.appendList(append(sql, "UPDATE "...), changes, l.id, l.assigned), l.joinByID()+set...)
