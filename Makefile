@@ -1,6 +1,6 @@
 # `make test` is all that a new machine needs beyond Go. See docs/testing.md.
 
-BENCHMARKS ?= feeds download scheduler tasks web
+BENCHMARKS ?= feeds download scheduler tasks ways web
 # The property tests draw the same cases on every run.
 export RAPID_SEED ?= 20270102
 

@@ -67,7 +67,7 @@ func (c *cluster) command(args ...string) *exec.Cmd {
 
 // serve starts nodes with 500 workers each. Only a single node can listen.
 func (c *cluster) serve(nodes int, listen string) {
-	config := fmt.Sprintf("database: %q\ntimezone: UTC\nworkers: 500\nlisten: %q\ntokens: [{name: bench, role: admin, token: %s}]\n", c.url, listen, token)
+	config := fmt.Sprintf("database: %q\ntimezone: UTC\nworkers: 500\nlisten: %q\ntokens: [{name: bench, role: admin, token: %s}]\n", c.url, listen, rig.Token)
 	c.check(os.WriteFile(filepath.Join(c.dir, "schedulerd.yaml"), []byte(config), 0o600))
 	for range nodes {
 		if node, err := testbed.StartProcess(c.command("serve")); c.check(err) {
@@ -76,8 +76,6 @@ func (c *cluster) serve(nodes int, listen string) {
 	}
 	c.await(nodes, "SELECT COUNT(*) FROM node")
 }
-
-const token = "a-token-for-the-benchmark-only" //nolint:gosec // guards nothing
 
 func (c *cluster) exec(statement string, args ...any) {
 	if c.err == nil {

@@ -2,11 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"net/http"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -51,7 +48,7 @@ func soak(ctx context.Context, r *rig.Rig, name string) error {
 // holdings reads the node between two bursts.
 func (c *cluster) holdings(addr string) string {
 	c.sleep(time.Until(time.Now().Truncate(time.Second).Add(1800 * time.Millisecond)))
-	page, err := c.metricsPage(addr)
+	page, err := rig.Get(c.ctx, "http://"+addr+"/metrics")
 	c.check(err)
 	metric := func(name string) float64 {
 		match := regexp.MustCompile("(?m)^" + name + " (.+)$").FindSubmatch(page)
@@ -72,18 +69,4 @@ func (c *cluster) holdings(addr string) string {
 	}))
 	return fmt.Sprintf("%.0f MB, %.0f goroutines, %d connections, %d files", metric("process_resident_memory_bytes")/1e6, metric("go_goroutines"),
 		c.count("SELECT COUNT(*) - 1 FROM information_schema.processlist WHERE db = DATABASE()"), files)
-}
-
-func (c *cluster) metricsPage(addr string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(c.ctx, http.MethodGet, "http://"+addr+"/metrics", nil)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	page, err := io.ReadAll(response.Body)
-	return page, errors.Join(err, response.Body.Close())
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"mime/multipart"
 	"net/http"
 	"os"
 	"strings"
@@ -26,21 +25,8 @@ func (s *site) serve(ctx context.Context) (*testbed.Process, error) {
 }
 
 func (s *site) request(ctx context.Context, method, path, contentType string, body io.Reader) error {
-	request, err := http.NewRequestWithContext(ctx, method, "http://"+s.listen+path, body)
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+token)
-	request.Header.Set("Content-Type", contentType)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	answer, err := io.ReadAll(response.Body)
-	if response.StatusCode >= http.StatusMultipleChoices {
-		err = fmt.Errorf("%s: %s", response.Status, answer)
-	}
-	return errors.Join(err, response.Body.Close())
+	_, err := rig.Request(ctx, method, "http://"+s.listen+path, contentType, body)
+	return err
 }
 
 // awaitCount waits until there are at least want rows in from.
@@ -191,16 +177,5 @@ func (s *site) upload(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
-	err = errors.Join(form.WriteField("task_type", "import"), form.WriteField("business_type", "products"), form.WriteField("user_id", "bench"))
-	file, fileErr := form.CreateFormFile("file", "products.xlsx")
-	if err = errors.Join(err, fileErr); err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, form.Close()); err != nil {
-		return err
-	}
-	return s.request(ctx, http.MethodPost, "/api/v1/file-tasks", form.FormDataContentType(), &body)
+	return rig.Upload(ctx, "http://"+s.listen+"/api/v1/file-tasks", "products", "products.xlsx", bytes.NewReader(content))
 }

@@ -23,11 +23,10 @@ const (
 		id BIGINT NOT NULL PRIMARY KEY, sku VARCHAR(32) NOT NULL, name VARCHAR(100) NOT NULL, city VARCHAR(40),
 		price DECIMAL(10,2), stock INT, weight DOUBLE, made_on DATE, updated_at DATETIME, note VARCHAR(100))`
 
-	token  = "benchmark-token-0123456789abcdef"
 	config = `database: %q
 timezone: UTC
 listen: %s
-tokens: [{name: bench, token: ` + token + `, role: admin}]
+tokens: [{name: bench, token: ` + rig.Token + `, role: admin}]
 imports:
   products: {table: product, key: [id], rules: {stock: {min: 0}}}
 exports:

@@ -2,10 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,8 +13,6 @@ import (
 	"example.com/schedulerd/internal/sqldb"
 	"example.com/schedulerd/internal/testbed"
 )
-
-const token = "only-for-this-benchmark"
 
 // A group is one line of the report, which gives the slowest of its paths.
 type group struct {
@@ -82,20 +77,8 @@ func timePages(ctx context.Context, r *rig.Rig, engine testbed.Engine) error {
 }
 
 func fetch(ctx context.Context, url string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(io.Discard, response.Body)
-	if response.StatusCode != http.StatusOK || response.Request != request {
-		err = fmt.Errorf("%s: %s from %s", url, response.Status, response.Request.URL)
-	}
-	return errors.Join(err, response.Body.Close())
+	_, err := rig.Get(ctx, url)
+	return err
 }
 
 // serve starts a node on a filled database, and returns once it has checked every schedule.
@@ -148,7 +131,7 @@ feeds:
     table: cell
     mode: snapshot
     sources:
-`, database.URL, port, token)
+`, database.URL, port, rig.Token)
 	for i := range sources {
 		fmt.Fprintf(&config, "      - {name: v%d, server: vendor, path: v%[1]d.csv, scope: {area: %[1]d}}\n", i)
 	}
