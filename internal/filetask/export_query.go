@@ -130,7 +130,11 @@ func (q *queryRows) produce(ctx context.Context, out *exporter, values registry.
 				return err
 			}
 		}
-		return stream(ctx, conn, out, offset, q.query.sql, args(q.query))
+		err = stream(ctx, conn, out, offset, q.query.sql, args(q.query))
+		if err != nil || sqldb.DialectOf(q.db) != sqldb.MySQL || !slices.Contains(q.query.names, fieldUserID) {
+			return err
+		}
+		return checkOwnerStayedText(ctx, conn, out.task.UserID)
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -111,24 +110,6 @@ func (e Export) bind(dialect sqldb.Dialect, key, text string) (s statement, err 
 		}
 	}
 	return s, nil
-}
-
-var ownerParam = regexp.MustCompile(`:` + fieldUserID + `[\pL\p{Nd}_]*`)
-
-// exactOwner makes :user_id compare as bytes. A column's usual collation would give alice's rows to ALICE.
-func exactOwner(dialect sqldb.Dialect, text string) string {
-	const param = ":" + fieldUserID
-	exact := dialect.Pick("CONVERT("+param+" USING utf8mb4) /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */", param+" COLLATE BINARY")
-	paramsBefore := func(end int) int {
-		_, names, _ := sqldb.BindNamed(dialect, text[:end]) // a quote that is still open gives none
-		return len(names)
-	}
-	for _, at := range slices.Backward(ownerParam.FindAllStringIndex(text, -1)) {
-		if text[at[0]:at[1]] == param && paramsBefore(at[1]) > paramsBefore(at[0]) {
-			text = text[:at[0]] + "(" + exact + ")" + text[at[1]:]
-		}
-	}
-	return text
 }
 
 func (e Export) params(zone *time.Location) (params, error) {

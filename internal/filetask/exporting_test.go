@@ -58,12 +58,25 @@ func TestAnOwnerIsNotTakenForOneWhoseNameCollatesTheSame(t *testing.T) {
 	testbed.EachDatabase(t, func(t *testing.T, db testbed.Database) {
 		c := newCentre(t, db, `
 exports:
-  mine: {query: "SELECT sku, ':user_id' AS said FROM product /* :user_id */ WHERE edited_by = :user_id OR shop = :user_id"}`).start()
+  mine: {query: "SELECT sku, ':user_id' AS said FROM product /* :user_id */ WHERE edited_by = :user_id"}`).start()
 		testbed.Exec(t, c.db, "INSERT INTO product (sku, edited_by, shop) VALUES ('a', 'li', 1), ('b', 'wu', 42)")
-		for user, rows := range map[string][]string{"li": {"a|:user_id"}, "42": {"b|:user_id"}, "LI": nil, "lí": nil, "li ": nil} {
+		for user, rows := range map[string][]string{"li": {"a|:user_id"}, "LI": nil, "lí": nil, "li ": nil} {
 			request := export("mine", "")
 			request.UserID = user
 			c.wantResult(c.do(request), append([]string{"sku|said"}, rows...)...)
+		}
+	})
+}
+
+func TestAnOwnerIsNotTakenForTheNumberThatTheirNameStartsWith(t *testing.T) {
+	testbed.EachServer(t, func(t *testing.T, db testbed.Database) {
+		c := newCentre(t, db, `exports: {mine: {query: "SELECT sku FROM product WHERE shop = :user_id"}}`).start()
+		testbed.Exec(t, c.db, "INSERT INTO product (sku, shop) VALUES ('a', 0), ('b', 42)")
+		request := export("mine", "")
+		request.UserID = "42"
+		c.wantResult(c.do(request), "sku", "b")
+		for _, request.UserID = range []string{"42@qq.com", "li", "张三", "42号", "42" + strings.Repeat("x", 150)} {
+			c.wantEnding(c.do(request), failed, "no file was made")
 		}
 	})
 }
