@@ -223,19 +223,3 @@ func (d *Difference) eachInsert(ctx context.Context, visit func(change) error) e
 	}
 	return nil
 }
-
-// inBatches gathers the changes that each visits into batches of at most rows, or about size bytes.
-func inBatches(rows, size int, each func(visit func(change) error) error, handle func([]change) error) error {
-	var batch changeList
-	err := each(func(c change) error {
-		if batch.add(c); len(batch.changes) < rows && len(batch.bytes) < size {
-			return nil
-		}
-		defer batch.reset()
-		return handle(batch.changes)
-	})
-	if err != nil || len(batch.changes) == 0 {
-		return err
-	}
-	return handle(batch.changes)
-}
