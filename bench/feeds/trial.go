@@ -31,52 +31,73 @@ type trial struct {
 
 func (t *trial) export() string { return filepath.Join(t.dir, "export") }
 
-func (t *trial) run(ctx context.Context) (err error) {
-	if err := t.setUp(ctx); err != nil {
-		return err
+// A timing is one stage of one round.
+type timing struct {
+	ours rig.Measure
+	peer time.Duration
+}
+
+// run reports each stage. One that has a target gets the median of three rounds on each side.
+func (t *trial) run(ctx context.Context) error {
+	rounds, judged := 1, t.engine == testbed.MariaDB // the targets are set on MariaDB
+	if judged && t.stages[0].must > 0 {
+		rounds = 3
 	}
-	defer func() { err = errors.Join(err, t.exec(ctx, "DROP TABLE cell"), t.db.Close(), os.RemoveAll(t.dir)) }()
-	var ours []rig.Measure
-	var sums []string
-	for _, s := range t.stages {
-		if err := t.prepare(ctx, s); err != nil {
-			return err
-		}
-		measure, err := rig.Time(t.command(ctx, "ingest", "cells"))
-		if err != nil {
-			return err
-		}
-		sum, err := t.checksum(ctx)
-		if err != nil {
-			return err
-		}
-		ours, sums = append(ours, measure), append(sums, sum)
-	}
-	if err := t.empty(ctx); err != nil {
-		return err
-	}
+	ours, peer := make([][]time.Duration, len(t.stages)), make([][]time.Duration, len(t.stages))
 	var peak float64
-	for i, s := range t.stages {
-		if err := t.prepare(ctx, s); err != nil {
-			return err
-		}
-		peer, err := t.script(ctx, s)
+	for range rounds {
+		timings, err := t.round(ctx)
 		if err != nil {
 			return err
 		}
-		if sum, err := t.checksum(ctx); sum != sums[i] {
-			return errors.Join(err, fmt.Errorf("%s: schedulerd left %s, and the script %s", s.name, sums[i], sum))
+		for i, timing := range timings {
+			ours[i], peer[i], peak = append(ours[i], timing.ours.Wall), append(peer[i], timing.peer), max(peak, timing.ours.PeakMB)
 		}
-		if t.engine != testbed.MariaDB {
-			s.must = 0 // the targets are set on MariaDB
+	}
+	for i, s := range t.stages {
+		if !judged {
+			s.must = 0
 		}
-		t.Compare(t.name+", "+s.name, ours[i].Wall, t.scriptName(), peer, s.must)
-		peak = max(peak, ours[i].PeakMB)
+		t.Compare(t.name+", "+s.name, rig.Percentile(ours[i], 50), t.scriptName(), rig.Percentile(peer[i], 50), s.must)
 	}
 	if t.mostMB > 0 {
 		t.Add(rig.Row{Case: t.name + ", peak memory", Ours: fmt.Sprintf("%.0f MB", peak), Target: rig.Verdict(fmt.Sprintf("%g MB", t.mostMB), peak <= t.mostMB)})
 	}
 	return nil
+}
+
+func (t *trial) round(ctx context.Context) (timings []timing, err error) {
+	if err := t.setUp(ctx); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, t.exec(ctx, "DROP TABLE cell"), t.db.Close(), os.RemoveAll(t.dir)) }()
+	timings, sums := make([]timing, len(t.stages)), make([]string, len(t.stages))
+	for i, s := range t.stages {
+		if err := t.prepare(ctx, s); err != nil {
+			return nil, err
+		}
+		if timings[i].ours, err = rig.Time(t.command(ctx, "ingest", "cells")); err != nil {
+			return nil, err
+		}
+		if sums[i], err = t.checksum(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.empty(ctx); err != nil {
+		return nil, err
+	}
+	for i, s := range t.stages {
+		if err := t.prepare(ctx, s); err != nil {
+			return nil, err
+		}
+		if timings[i].peer, err = t.script(ctx, s); err != nil {
+			return nil, err
+		}
+		if sum, err := t.checksum(ctx); sum != sums[i] {
+			return nil, errors.Join(err, fmt.Errorf("%s: schedulerd left %s, and the script %s", s.name, sums[i], sum))
+		}
+	}
+	return timings, nil
 }
 
 func (t *trial) setUp(ctx context.Context) (err error) {

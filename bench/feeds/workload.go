@@ -73,7 +73,7 @@ func workloads(engine testbed.Engine, long bool) []workload {
 		{name: "5,000 small files", rows: some / 2, files: 5000, mode: "append", stages: first},
 		{name: "1,000-row scope in 300k", rows: 1000, ballast: 3 * some, stages: both},
 	}
-	if engine == testbed.MariaDB || long { // the rest take the default set past its four minutes
+	if engine == testbed.MariaDB || long { // on every engine they would triple the default set
 		list = append(list, wide...)
 	} else {
 		list = append(list, wide[:2]...)
