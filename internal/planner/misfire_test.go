@@ -11,7 +11,8 @@ import (
 	"example.com/schedulerd/internal/store"
 )
 
-var noon = time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC)
+// noon is long past, since a backfill stops at the present.
+var noon = time.Date(2021, 1, 4, 12, 0, 0, 0, time.UTC)
 
 func planOf(t rapid.TB, expr string) Plan {
 	times, err := cron.Parse(expr, cron.Spring, time.UTC)
