@@ -51,7 +51,7 @@ func oneLine(text string) string {
 			return ' '
 		}
 		return r
-	}, strings.ReplaceAll(text, "\n", "; "))
+	}, text)
 }
 
 // columns is the width of text on a terminal, where a Chinese character takes two.
